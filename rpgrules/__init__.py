@@ -1,0 +1,29 @@
+"""Playtest tabletop RPG rules with exact mathematics."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from rpgrules.odds.base import NEVER
+from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.limits import TooLarge, limits
+from rpgrules.odds.notation import dice
+from rpgrules.odds.pools import d
+
+if TYPE_CHECKING:
+    from rpgrules.views.charts import plot
+    from rpgrules.views.explorer import explore
+
+__all__ = ["NEVER", "Distribution", "TooLarge", "d", "dice", "explore", "limits", "plot"]
+
+# These need matplotlib, pandas or ipywidgets, so they load on first use.
+_LAZY = {"explore": "views.explorer", "plot": "views.charts"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'rpgrules' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"rpgrules.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Exact distributions, endless tails and dice notation."""

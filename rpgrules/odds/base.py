@@ -1,0 +1,123 @@
+"""The questions that every distribution answers, with or without a last outcome."""
+
+from __future__ import annotations
+
+import enum
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from rpgrules.odds.exact import Number
+from rpgrules.odds.text import decimal, html_table, percent, short, text_table
+
+if TYPE_CHECKING:
+    import pandas
+
+    from rpgrules.odds.distribution import Distribution
+
+_ROWS_SHOWN = 60
+
+
+class Never(enum.Enum):
+    """The outcome of play, or of a wait, that goes on for ever."""
+
+    NEVER = "NEVER"
+
+    def __repr__(self) -> str:
+        return self.name
+
+    __str__ = __repr__
+
+
+NEVER = Never.NEVER
+
+
+class Odds(ABC):
+    """What `Distribution` and the endless distributions have in common."""
+
+    @abstractmethod
+    def chance(self, outcome: Any) -> Number:
+        """The chance of exactly this outcome."""
+
+    @abstractmethod
+    def at_least(self, n: Any) -> Number:
+        """The chance of `n` or more."""
+
+    @abstractmethod
+    def at_most(self, n: Any) -> Number:
+        """The chance of `n` or less."""
+
+    @abstractmethod
+    def mean(self) -> Number:
+        """The average outcome."""
+
+    @abstractmethod
+    def variance(self) -> Number:
+        """The average squared distance from the mean."""
+
+    @abstractmethod
+    def quantile(self, q: Any) -> Any:
+        """The lowest outcome `n` with `at_most(n) >= q`; 0.5 gives the median."""
+
+    @abstractmethod
+    def map(self, f: Callable[[Any], Any]) -> Distribution:
+        """The distribution of `f(outcome)`."""
+
+    @abstractmethod
+    def given(self, test: Callable[[Any], Any]) -> Distribution:
+        """The distribution when the outcome is known to pass `test`."""
+
+    @abstractmethod
+    def capped(self, high: int) -> Distribution:
+        """The distribution with every outcome above `high` counted as `high`."""
+
+    @abstractmethod
+    def __add__(self, other: Any) -> Odds: ...
+
+    @abstractmethod
+    def __mul__(self, other: Any) -> Odds: ...
+
+    @abstractmethod
+    def _listing(self) -> tuple[dict[Any, Number], dict[str, Number]]:
+        """The outcomes for a table or chart, and the chance past each edge, by its label."""
+
+    @abstractmethod
+    def _numeric(self) -> bool:
+        """Whether the outcomes are numbers."""
+
+    def _rows(self) -> dict[Any, Number]:
+        listed, beyond = self._listing()
+        return listed | beyond
+
+    def to_frame(self) -> pandas.DataFrame:
+        """A table of `outcome`, its exact `chance`, and that as a rounded `percent`.
+
+        An endless distribution closes with a row for all that lies past the table's edge.
+        """
+        import pandas
+
+        rows = [(outcome, chance, percent(chance)) for outcome, chance in self._rows().items()]
+        return pandas.DataFrame(rows, columns=["outcome", "chance", "percent"])
+
+    def _cells(self) -> list[list[str]]:
+        rows = list(self._rows().items())
+        half = _ROWS_SHOWN // 2
+        hidden = rows[half:-half] if len(rows) > _ROWS_SHOWN + 1 else []
+        if hidden:
+            rest = 1 - sum(chance for _, chance in rows[:half] + rows[-half:])
+            rows[half:-half] = [(f"({len(hidden):,} more)", rest)]
+        cells = [[str(outcome), percent(chance), short(chance)] for outcome, chance in rows]
+        if self._numeric():
+            cells.append(["mean", decimal(self.mean()), short(self.mean())])
+        cells.insert(0, ["outcome", "chance", "exact"])
+        if any(isinstance(chance, float) for _, chance in rows):
+            cells[0][2] = "float, not exact"
+        if all(row[1] == row[2] for row in cells[1:]):  # formulas have no percentage
+            return [row[:2] for row in cells]
+        return cells
+
+    def __repr__(self) -> str:
+        return text_table(self._cells())
+
+    def _repr_html_(self) -> str:
+        return html_table(self._cells())

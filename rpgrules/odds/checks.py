@@ -1,0 +1,75 @@
+"""Argument checks. Each returns the clean value, or names the argument and what it accepts."""
+
+from collections.abc import Collection
+from typing import Any
+
+from rpgrules.odds.exact import Number, canonical, exact, is_formula, is_number
+
+
+def _bounds(low: object, high: object) -> str:
+    if low is None:
+        return "" if high is None else f", {high} or less"
+    return f", {low} or more" if high is None else f" from {low} to {high}"
+
+
+def _within(value: Any, low: int | None, high: int | None) -> bool:
+    if isinstance(value, bool) or not is_number(value) or value - value != 0:
+        return False
+    return (low is None or bool(value >= low)) and (high is None or bool(value <= high))
+
+
+def whole(name: str, value: Any, low: int | None = None, high: int | None = None) -> int:
+    """A whole number from `low` to `high`."""
+    if _within(value, low, high) and isinstance(clean := canonical(value), int):
+        return clean
+    raise ValueError(f"{name} must be a whole number{_bounds(low, high)}, not {value!r}")
+
+
+def whole_or_symbol(name: str, value: Any, low: int | None = None) -> Number:
+    """A whole number of at least `low`, or a sympy expression that stands for one."""
+    return exact(value) if is_formula(value) else whole(name, value, low)
+
+
+def number(name: str, value: Any, low: int | None = None, high: int | None = None) -> Number:
+    """A number from `low` to `high`: an int if whole, or else a Rational."""
+    if _within(value, low, high):
+        return canonical(value)
+    raise ValueError(f"{name} must be a number{_bounds(low, high)}, not {value!r}")
+
+
+def probability(name: str, value: Any) -> Number:
+    """A sympy number from 0 to 1, or a sympy expression that stands for one."""
+    if not is_formula(value):
+        return exact(number(name, value, 0, 1))
+    if value.is_negative or (value - 1).is_positive or value.is_real is False:
+        raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
+    return exact(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    """True or False."""
+    if value in (True, False):
+        return bool(value)
+    raise ValueError(f"{name} must be True or False, not {value!r}")
+
+
+def word(name: str, value: Any, options: Collection[str]) -> str:
+    """One of `options`, typed in any letter case, with spaces, hyphens or underscores.
+
+    >>> word("kind", " At Will", ["at-will", "daily"])
+    'at-will'
+    """
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold()))
+
+    for option in options:
+        if isinstance(value, str) and letters(value) == letters(option):
+            return option
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+
+
+def settle(frozen: object, **clean: object) -> None:
+    """Store checked values on a frozen dataclass, from its `__post_init__`."""
+    for name, value in clean.items():
+        object.__setattr__(frozen, name, value)

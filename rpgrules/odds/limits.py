@@ -1,0 +1,44 @@
+"""How large a question may be before it is refused."""
+
+from dataclasses import dataclass
+
+
+class TooLarge(Exception):
+    """A question passed one of the `limits`. The message says which, and how to raise it."""
+
+
+@dataclass(slots=True)
+class Limits:
+    """The limits in force. Assign to a field of `rpgrules.limits` to change one."""
+
+    dice: int = 1_000_000
+    """Size of one distribution: its outcomes, times the 64-bit words in one exact weight."""
+    states: int = 250_000
+    """States in one game."""
+    paths: int = 100_000
+    """Ways through one step."""
+    depth: int = 1_000
+    """Rolls and choices on one way through a step."""
+    transitions: int = 5_000_000
+    """Ways through a step, added up over all the states of a game."""
+    steps: int = 100_000
+    """Steps in one question or one story."""
+    memory: int = 1_000
+    """Megabytes of exact numbers that one answer may hold while it is worked out."""
+
+    def refusal(self, name: str, cause: str, remedy: str = "Ask for less") -> TooLarge:
+        """The error for passing the limit called `name`."""
+        limit = getattr(self, name)
+        return TooLarge(
+            f"{cause}, which passes the {name} limit of {limit:,}. {remedy}, or raise the limit: "
+            f"rpgrules.limits.{name} = {limit * 10:_}"
+        )
+
+
+limits = Limits()
+
+
+def check_size(what: str, outcomes: int, bits: int = 0) -> None:
+    """Refuse a distribution with this many outcomes and weights of this many bits."""
+    if outcomes * (1 + bits // 64) > limits.dice:
+        raise limits.refusal("dice", f"{what} is too big to work out", "Use fewer or smaller dice")

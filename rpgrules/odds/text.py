@@ -1,0 +1,77 @@
+"""Exact numbers and small tables as text, however many digits they have."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import sympy
+from flint import fmpz
+
+
+def digits(value: Any) -> str:
+    """Every digit of a fraction, past Python's limit on printing integers too."""
+    if not isinstance(value, sympy.Rational):
+        return str(value)
+    return str(fmpz(value.p)) if value.q == 1 else f"{fmpz(value.p)}/{fmpz(value.q)}"
+
+
+def short(value: Any, keep: int = 5) -> str:
+    """A fraction for the screen: a long one shows its ends and its length.
+
+    >>> short(sympy.Rational(1, 6**40))
+    '1/13367…76576 (32 digits)'
+    """
+    if not isinstance(value, sympy.Rational):
+        return f"≈{decimal(value, 6)}" if isinstance(value, float) else str(value)
+    parts = digits(value).split("/")
+    longest = max(map(len, parts))
+    if longest <= 3 * keep:
+        return "/".join(parts)
+    ends = [f"{part[:keep]}…{part[-keep:]}" if len(part) > 3 * keep else part for part in parts]
+    return f"{'/'.join(ends)} ({longest} digits)"
+
+
+def decimal(value: Any, figures: int = 4) -> str:
+    """A number to a few significant figures; a formula or a word as it is."""
+    if not isinstance(value, sympy.Rational | float):
+        return "endless" if value is sympy.oo else str(value)
+    if value != 0 and not 1e-300 < abs(value) < 1e300:
+        return str(sympy.N(value, figures))
+    rounded = float(value)
+    return f"{rounded:,.0f}" if 9999 < abs(rounded) < 1e15 else f"{rounded:.{figures}g}"
+
+
+def percent(chance: Any) -> str:
+    """A chance as a percentage. Only the impossible reads 0%, and only the certain 100%.
+
+    >>> percent(sympy.Rational(7, 12)), percent(sympy.Rational(1, 10**9))
+    ('58.33%', '<0.01%')
+    """
+    if not isinstance(chance, sympy.Rational | float | int):
+        return str(chance)
+    if chance in (0, 1):
+        return f"{int(chance):.0%}"
+    shown = f"{float(chance):.2%}"
+    if 0 < chance < 1:
+        return {"0.00%": "<0.01%", "100.00%": ">99.99%"}.get(shown, shown)
+    return shown
+
+
+def text_table(rows: Sequence[Sequence[str]]) -> str:
+    """Aligned columns; the first row is the heading."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths)).rstrip() for row in rows)
+
+
+def html_table(rows: Sequence[Sequence[str]]) -> str:
+    """An HTML table whose cells stay text; the first row is the heading."""
+
+    def line(row: Sequence[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
+
+    body = "".join(line(row, "td") for row in rows[1:])
+    # The two classes stop MathJax from typesetting whatever lies between dollar signs.
+    return (
+        '<table class="tex2jax_ignore mathjax_ignore">'
+        f"<thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+    )

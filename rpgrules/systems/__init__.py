@@ -1,0 +1,5 @@
+"""Published house rules, each written as a designer would write it."""
+
+from rpgrules.systems import bash_fatigue, recharge, tactical_points
+
+__all__ = ["bash_fatigue", "recharge", "tactical_points"]

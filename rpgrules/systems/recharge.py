@@ -1,0 +1,62 @@
+"""Recharge dice: one shared cooldown for D&D 5E encounter abilities.
+
+A fan-made rule, published as '"Mass Effect 3 esque" Ability System', enworld.org thread 679980.
+"""
+
+from dataclasses import dataclass
+
+import sympy
+
+from rpgrules.odds import checks
+from rpgrules.odds.base import Odds
+from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.exact import Number, is_formula, ratio
+from rpgrules.odds.limits import check_size
+from rpgrules.odds.waiting import Waiting
+
+__all__ = ["Rules", "downtime", "recharge_chance", "uses"]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The rule's numbers, with the published values as defaults."""
+
+    target: int = 4
+
+    def __post_init__(self) -> None:
+        checks.settle(self, target=checks.whole("target", self.target, 1))
+
+
+def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
+    """The chance that one roll ends Depleted.
+
+    A symbol for `die` gives the formula, which holds for dice that can reach the target.
+    """
+    die = checks.whole_or_symbol("die", die, 1)
+    faces = die - rules.target + 1
+    return ratio(faces if is_formula(die) else max(faces, 0), die)
+
+
+def downtime(die: Number, rules: Rules = Rules()) -> Odds:
+    """Whole turns lost after a use: 0, 1, 2 and so on, with no cut-off."""
+    return Waiting(recharge_chance(die, rules))
+
+
+def uses(die: Number, turns: int, rules: Rules = Rules()) -> Distribution:
+    """Uses in a fight, for a character who starts ready, never holds back and never dodges.
+
+    Every turn ends with a roll of the same die, so each turn after the first has a use with the
+    recharge chance, whatever happened before.
+    """
+    p = recharge_chance(die, rules)
+    rolls = checks.whole("turns", turns, 0) - 1
+    if rolls < 0:
+        return Distribution({0: 1})
+    hit, faces = sympy.fraction(p)
+    check_size("So long a fight", turns, turns * (64 if is_formula(p) else int(faces).bit_length()))
+    return Distribution(
+        {
+            1 + k: sympy.binomial(rolls, k) * hit**k * (faces - hit) ** (rolls - k)
+            for k in range(rolls + 1)
+        }
+    )

@@ -1,0 +1,77 @@
+import itertools
+from collections import Counter
+
+import icepool
+import pytest
+
+from rpgrules import Distribution, TooLarge, d, dice, limits
+
+d6, d8, d20 = icepool.d6, icepool.d8, icepool.d20
+
+
+@pytest.mark.parametrize(
+    ("notation", "expected"),
+    [
+        ("d20", d20),
+        (" 2D6 + 3 ", 2 @ d6 + 3),
+        ("9+2d6", 2 @ d6 + 9),
+        ("1d8+2d6-1", d8 + 2 @ d6 - 1),
+        ("2 d 6 \u2013 1", 2 @ d6 - 1),
+        ("d8\u00a0\u2212 d6", d8 - d6),
+        ("-d6", -d6),
+        ("d%", icepool.d100),
+        ("4dF", 4 @ icepool.Die([-1, 0, 1])),
+        ("4d6KH3", d6.highest(4, 3)),
+        ("4d6dl1", d6.highest(4, 3)),
+        ("4d6dh1", d6.lowest(4, 3)),
+        ("2d20kl1", d20.lowest(2)),
+        ("20d6kh3", d6.highest(20, 3)),
+        ("100d6", 100 @ d6),
+        ("7", {7: 1}),
+    ],
+)
+def test_notation_matches_icepool(notation, expected):
+    assert dice(notation) == Distribution(expected)
+
+
+@pytest.mark.parametrize(("sides", "keep"), list(itertools.product([1, 2, 5], range(1, 6))))
+def test_keeping_matches_brute_force(sides, keep):
+    rolls = itertools.product(range(1, sides + 1), repeat=5)
+    expected = Counter(sum(sorted(roll)[-keep:]) for roll in rolls)
+    assert dice(f"5d{sides}kh{keep}") == Distribution(expected)
+
+
+@pytest.mark.parametrize(
+    ("notation", "cause"),
+    [
+        ("", "empty"),
+        ("2d", "no number of sides"),
+        ("d0", "at least 1 side"),
+        ("0d6", "rolls no dice"),
+        ("2d6+", "missing after"),
+        ("2d6 3", "missing between 6 and 3"),
+        ("2d6*2", r"'\*2' after '2d6'"),
+        ("d6²", "not part of"),
+        ("4d6kh5", "from 1 to 4"),
+        ("d1!", "for ever"),
+        ("4d6!kh3", "cannot also be kept"),
+        ("1.5", "neither a whole number nor a die"),
+        ("__import__('os')", "neither"),
+        (6, "must be text"),
+    ],
+)
+def test_bad_notation_names_the_cause(notation, cause):
+    with pytest.raises(ValueError, match=cause):
+        dice(notation)
+
+
+@pytest.mark.parametrize("notation", ["999999999d6", "d" + "9" * 400, "900d900kh450", "99999d6!"])
+def test_absurd_sizes_are_refused(notation):
+    with pytest.raises(TooLarge, match=r"rpgrules\.limits\.dice"):
+        dice(notation)
+
+
+def test_the_limit_is_adjustable(monkeypatch):
+    monkeypatch.setattr(limits, "dice", 10)
+    with pytest.raises(TooLarge):
+        d(12)
