@@ -18,7 +18,7 @@ from rpgrules.odds.limits import check_size
 
 
 def _operator(op: Callable[[Any, Any], Any]) -> Callable[[Distribution, Any], Distribution]:
-    def method(self: Distribution, other: Any) -> Distribution:
+    def method(self: Distribution, other: Any) -> Any:
         return self._combine(op, other)
 
     return method

@@ -126,19 +126,19 @@ class Endless(Odds):
     def __mul__(self, other: Any) -> Odds:
         self._refuse("Multiplying")
 
-    def __radd__(self, other: Any) -> Odds:
+    def __radd__(self, other: Any) -> Any:
         return self + other
 
-    def __rmul__(self, other: Any) -> Odds:
+    def __rmul__(self, other: Any) -> Any:
         return self * other
 
     def __neg__(self) -> Odds:
         return self * -1
 
-    def __sub__(self, other: Any) -> Odds:
+    def __sub__(self, other: Any) -> Any:
         return self + other * -1
 
-    def __rsub__(self, other: Any) -> Odds:
+    def __rsub__(self, other: Any) -> Any:
         return -self + other
 
 

@@ -1,0 +1,70 @@
+"""The `rpgrules` command."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_START_PAGE = "00_start_here.ipynb"
+
+
+def copy_notebooks(folder: Path) -> None:
+    """Copy the notebooks that `folder` lacks. A file already there is never touched."""
+    # A wheel carries the notebooks inside the package; a checkout has them beside it.
+    source = _PACKAGE / "notebooks"
+    source = source if source.is_dir() else _PACKAGE.parent / "notebooks"
+    copied = kept = 0
+    for notebook in sorted([*source.glob("*.ipynb"), *source.glob("solutions/*.ipynb")]):
+        target = folder / notebook.relative_to(source)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(target):
+            kept += 1
+        else:
+            shutil.copyfile(notebook, target)
+            copied += 1
+    print(f"Copied {copied} notebooks to {folder}; left {kept} that were already there.")
+
+
+def _serve(folder: Path, arguments: list[str]) -> int:
+    server = subprocess.Popen([sys.executable, "-m", *arguments], cwd=folder)
+    while True:
+        try:
+            return server.wait()
+        except KeyboardInterrupt:  # the server got the same Ctrl-C, and decides when to stop
+            continue
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    parser = argparse.ArgumentParser(
+        prog="rpgrules", description="Playtest tabletop RPG rules with exact mathematics."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary in {
+        "notebooks": "copy the notebooks to a folder",
+        "lab": "copy the notebooks to a folder and open JupyterLab there",
+    }.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == "notebooks":
+            command.add_argument("folder", metavar="DIR", type=Path)
+        else:
+            command.add_argument(
+                "folder", metavar="DIR", type=Path, nargs="?", default="rpgrules-notebooks"
+            )
+            command.epilog = "Further options, such as --port=9000, go to the server."
+    options, extra = parser.parse_known_args(argv)
+    if extra and options.command == "notebooks":
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    folder = options.folder.expanduser()
+    try:
+        copy_notebooks(folder)
+    except OSError as error:
+        parser.exit(1, f"Cannot copy the notebooks to {folder}: {error.strerror}\n")
+    if options.command == "lab":
+        start = f"--LabApp.default_url=/lab/tree/{_START_PAGE}"
+        return _serve(folder, ["jupyterlab", start, *extra])
+    return 0

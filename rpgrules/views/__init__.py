@@ -1,0 +1,1 @@
+"""Charts, tables and the explorer widget. They know no particular rule system."""

@@ -1,0 +1,255 @@
+"""Charts fit for a rulebook, drawn without pyplot."""
+
+import functools
+import io
+import itertools
+import math
+import textwrap
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib
+import numpy
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from PIL import Image
+
+from rpgrules.odds.text import decimal, percent
+from rpgrules.views.data import Data, Look, read
+from rpgrules.views.scale import Scale
+
+WIDTH, HEIGHT, DPI = 600, 380, 100
+
+# Okabe and Ito's palette, which stays distinct with every common kind of colour blindness.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555", "#F0E442")
+_MARKERS = "os^Dv<>PX"
+_WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Arial Unicode MS")
+_MOST_BARS, _MOST_LABELLED_CELLS = 90, 130
+
+
+@functools.cache
+def _fonts() -> list[str]:
+    installed = font_manager.get_font_names()
+    return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
+
+
+def style() -> AbstractContextManager[None]:
+    """The settings to draw under: labels stay plain text, in SVG too."""
+    return matplotlib.rc_context(
+        {"text.parse_math": False, "svg.fonttype": "none", "font.family": _fonts(), "font.size": 9}
+    )
+
+
+class Picture(Figure):
+    """A figure that shows itself in a notebook."""
+
+    def __init__(self) -> None:
+        super().__init__(figsize=(WIDTH / DPI, HEIGHT / DPI), dpi=DPI, facecolor="white")
+        self._agg = FigureCanvasAgg(self)
+
+    def new_axes(self) -> "Chart":
+        with style():
+            axes = Chart(self, (0.11, 0.14, 0.86, 0.76), facecolor="white")
+        self.add_axes(axes)
+        return axes
+
+    def png(self) -> bytes:
+        """The picture at screen size, quickly."""
+        with style():
+            self._agg.draw()  # type: ignore[no-untyped-call]
+        out = io.BytesIO()
+        pixels = numpy.asarray(self._agg.buffer_rgba())  # type: ignore[no-untyped-call]
+        Image.fromarray(pixels).convert("RGB").save(out, "png", compress_level=2)
+        return out.getvalue()
+
+    def file(self, kind: str) -> bytes:
+        """The picture as an "svg" or "png" file, at print quality."""
+        out = io.BytesIO()
+        with style():
+            self.savefig(out, format=kind, dpi=300, bbox_inches="tight")
+        return out.getvalue()
+
+
+class Chart(Axes):
+    """Axes that show their figure when they are the last line of a cell."""
+
+    def _repr_png_(self) -> bytes:
+        assert isinstance(self.figure, Picture)
+        return self.figure.png()
+
+    def __repr__(self) -> str:
+        return f"<Chart: {self.get_title(loc='left')}>"
+
+
+def plot(
+    result: Any,
+    *,
+    title: str = "",
+    xlabel: str = "",
+    ylabel: str = "",
+    legend: str = "",
+    showing: str = "exactly",
+    percent: bool | None = None,
+    heat: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Chart a distribution, a number, a curve, a DataFrame, or a dict of label to one of those.
+
+    `legend` is the legend's title. `showing` is "exactly", "at least" or "at most". `percent` says
+    whether plain numbers are chances. `heat` draws a set of curves as a heat map.
+    """
+    look = Look(title, xlabel, ylabel, legend, showing, percent, heat)
+    data, scale = read(result).shown(look.showing), Scale()
+    scale.cover(data)
+    ax = ax or Picture().new_axes()
+    draw(ax, data, scale.settle(look, data), scale)
+    return ax
+
+
+def draw(ax: Axes, data: Data, look: Look, scale: Scale) -> None:
+    """Draw `data`. On a `Chart` it replaces what was there, which is quicker than new axes."""
+    ours = isinstance(ax, Chart)
+    if ours:
+        for artist in [*ax.lines, *ax.patches, *ax.collections, *ax.texts, ax.get_legend()]:
+            if artist is not None:
+                artist.remove()
+        ax.containers.clear()
+    with style():
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.set_axisbelow(True)
+        ax.set_xlabel(look.xlabel)
+        title = look.title or " by ".join(filter(None, (look.ylabel, look.xlabel.lower())))
+        ax.set_title(textwrap.fill(title, 62), loc="left", fontsize=10.5, weight="bold", y=1.0)
+        keys = (_heat if look.heat else _graph)(ax, data, look, scale)
+        legend_title = "" if look.heat else look.legend
+        texts = [textwrap.fill(label, 20) for label in keys]
+        if keys:
+            ax.legend(
+                list(keys.values()),
+                texts,
+                title=textwrap.fill(legend_title, 18) or None,
+                loc="upper left",
+                bbox_to_anchor=(1, 1),
+                frameon=False,
+                fontsize=8,
+                alignment="left",
+                handlelength=1.4,
+            )
+        if ours:  # margins from the labels' lengths: measuring them would double the time
+            lines = "\n".join([*texts, legend_title[:16]]).splitlines()
+            right = 0.09 + 0.0108 * max(map(len, lines), default=0) if keys else 0.03
+            rows = max(len(series.label) for series in data.series) if look.heat else 0
+            left = max(0.11, 0.07 + 0.012 * min(rows, 24))
+            ax.set_position((left, 0.17, 1 - left - right, 0.72))
+
+
+def _height(y: Any) -> float:
+    return math.nan if y is None or not math.isfinite(float(y)) else float(y)
+
+
+def _caption(y: Any, look: Look) -> str:
+    if y is None or isinstance(y, str):
+        return y or ""
+    if look.percent:
+        return f"{float(y):.0%}" if 0.01 <= y <= 0.99 else percent(y)
+    return decimal(y, 3)
+
+
+def _name_ticks(axis: Any, names: list[str], width: int) -> None:
+    stride = math.ceil(len(names) / 20)
+    shown = [textwrap.fill(name, width, max_lines=3, placeholder="…") for name in names[::stride]]
+    axis.set_ticks(range(0, len(names), stride), shown, parse_math=False, fontfamily=_fonts())
+
+
+def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
+    """Bars or lines. Returns the legend's entries."""
+    xs, count = data.xs, len(data.series)
+    if data.numeric:
+        place = {x: float(x) for x in xs}
+        gap = min((b - a for a, b in itertools.pairwise(place.values())), default=1.0)
+        ax.set_xlim(scale.x_low - 0.6 * gap, scale.x_high + 0.6 * gap)
+        whole = all(isinstance(x, int) for x in xs)
+        ax.xaxis.set_major_locator(MaxNLocator(12, integer=whole, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}"))
+    else:
+        names = list(scale.names | dict.fromkeys(map(str, xs)))
+        index = {name: float(i) for i, name in enumerate(names)}
+        place, gap = {x: index[str(x)] for x in xs}, 1.0
+        ax.set_xlim(-0.6, len(names) - 0.4)
+        _name_ticks(ax.xaxis, names, max(6, (66 if count == 1 else 50) // len(names)))
+    few = count <= 2 and len(xs) * count <= _MOST_BARS
+    bars = not data.numeric or (data.is_odds and few and (look.showing == "exactly" or count == 1))
+    keys = {}
+    for i, series in enumerate(data.series):
+        colour = _COLOURS[i % len(_COLOURS)]
+        points = {x: series.points[x] for x in xs if x in series.points}
+        across, heights = [place[x] for x in points], list(map(_height, points.values()))
+        if bars:
+            width = 0.8 * gap / count
+            across = [x + (i - (count - 1) / 2) * width for x in across]
+            keys[series.label] = ax.bar(across, heights, width, color=colour)[0]
+            if not data.numeric and len(xs) * count <= 15:
+                for x, height, y in zip(
+                    across, numpy.nan_to_num(heights), points.values(), strict=True
+                ):
+                    ax.text(x, max(height, 0), _caption(y, look), ha="center", va="bottom", size=8)
+        else:
+            marker = _MARKERS[i % len(_MARKERS)] if len(xs) <= 40 else ""
+            dashes = ("-", "--", ":")[i % 3 if not marker else i // len(_COLOURS) % 3]
+            line = ax.plot(across, heights, color=colour, marker=marker, ms=4, linestyle=dashes)
+            keys[series.label] = line[0]
+    top = 1 if look.showing != "exactly" else scale.y_high or 1
+    ax.set_ylim(scale.y_low * 1.07, top * 1.07)
+    ax.set_ylabel(look.ylabel)
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(
+        FuncFormatter(lambda y, _: f"{100 * y:g}%" if look.percent else f"{y:g}")
+    )
+    ax.grid(True, axis="y", color="#dddddd")
+    edges = [
+        f"{series.label} {edge}: {percent(chance)}".strip()
+        for series in data.series
+        for edge, chance in series.beyond.items()
+    ]
+    if edges:
+        note = textwrap.fill("Off the chart, " + "; ".join(edges), 100, max_lines=2)
+        ax.text(0, -0.15, note, transform=ax.transAxes, va="top", size=7, color="#555555")
+    return keys if count > 1 or data.series[0].label else {}
+
+
+def _heat(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
+    """A grid with a row for each series. Returns the legend's entries."""
+    xs, words = data.xs, sorted(scale.words)
+    cells = [[series.points.get(x) for x in xs] for series in data.series]
+    if data.has_words:
+        colours: Any = ListedColormap([_COLOURS[i % len(_COLOURS)] for i in range(len(words))])
+        low, high = -0.5, len(words) - 0.5
+        values = [[words.index(y) if y in words else math.nan for y in row] for row in cells]
+        samples = {word: float(i) for i, word in enumerate(words)}
+    else:
+        colours, low, high = matplotlib.colormaps["cividis"], scale.y_low, scale.y_high or 1
+        values = [list(map(_height, row)) for row in cells]
+        samples = {_caption(float(y), look): float(y) for y in numpy.linspace(high, low, 5)}
+    edges = numpy.arange(len(xs) + 1) - 0.5, numpy.arange(len(cells) + 1) - 0.5
+    ax.pcolormesh(*edges, values, cmap=colours, vmin=low, vmax=high, ec="white", lw=0.5)
+    ax.set(xlim=(-0.5, len(xs) - 0.5), ylim=(len(cells) - 0.5, -0.5), ylabel=look.legend)
+    ax.grid(False)
+    _name_ticks(ax.xaxis, list(map(str, xs)), max(4, 50 // len(xs)))
+    _name_ticks(ax.yaxis, [series.label for series in data.series], 24)
+
+    def shade(value: float) -> Any:
+        return colours((value - low) / (high - low))
+
+    captions = [[_caption(y, look) for y in row] for row in cells]
+    longest = max(len(word) for row in captions for text in row for word in text.split(" "))
+    if len(xs) * len(cells) <= _MOST_LABELLED_CELLS and longest * len(xs) <= 66:
+        for j, i in itertools.product(range(len(cells)), range(len(xs))):
+            light = math.isnan(values[j][i]) or numpy.dot(shade(values[j][i]), (3, 6, 1, 0)) > 5
+            text = textwrap.fill(captions[j][i], 66 // len(xs))
+            ax.text(i, j, text, ha="center", va="center", size=7, color="k" if light else "w")
+    return {label: Patch(color=shade(value)) for label, value in samples.items()}

@@ -1,0 +1,162 @@
+"""The explorer: controls, a chart and its numbers, for any function."""
+
+import base64
+import contextlib
+import functools
+import textwrap
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from html import escape
+from importlib import resources
+from typing import Any
+
+import ipywidgets
+
+from rpgrules.odds.text import html_table, text_table
+from rpgrules.views import tables
+from rpgrules.views.charts import Picture, draw
+from rpgrules.views.controls import Panel, words
+from rpgrules.views.data import SHOWINGS, Data, Look, read
+from rpgrules.views.scale import Scale
+from rpgrules.views.still import still
+
+_CSS = resources.files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
+_SCOUTING_SECONDS = 0.4
+_LIVE_ROWS, _SAVED_ROWS = 600, 32
+
+
+def explore(
+    function: Callable[..., Any],
+    /,
+    *,
+    title: str = "",
+    xlabel: str = "",
+    ylabel: str = "",
+    legend: str = "",
+    showing: str = "exactly",
+    percent: bool | None = None,
+    heat: bool = False,
+    initial: Mapping[str, Any] | None = None,
+    labels: Mapping[str, str] | None = None,
+    **controls: Any,
+) -> "Explorer":
+    """Put controls on a function's arguments, and chart what it returns as `plot` would.
+
+    A range gives a slider, a list or dict a selector, a bool a checkbox, text a text box, and a
+    dataclass one control per field. Any other value is passed as it is. `initial` says where
+    controls start and `labels` what they are called, each by argument name.
+    """
+    name = getattr(function, "__name__", "")
+    title = title or (words(name) if name.isidentifier() else "")
+    look = Look(title, xlabel, ylabel, legend, showing, percent, heat)
+    return Explorer(function, Panel(function, controls, initial or {}, labels or {}), look)
+
+
+class Explorer(ipywidgets.VBox):
+    """What `explore` returns. `controls` maps each setting's name to its widget."""
+
+    def __init__(self, function: Callable[..., Any], panel: Panel, look: Look) -> None:
+        self._function, self._panel, self._look = function, panel, look
+        self._answer = functools.lru_cache(maxsize=256)(self._ask)
+        self._lock = threading.RLock()  # callbacks may arrive on another thread
+        self._picture, self._scale = Picture(), Scale()
+        self._axes = self._picture.new_axes()
+        self._view: tuple[Data, Look] | None = None
+        self.controls = {key: control.widget for key, control in panel.controls.items()}
+        self.error: BaseException | None = None
+        """What the function raised at the current settings, if anything."""
+
+        self._showing = ipywidgets.Dropdown(
+            options=SHOWINGS, value=look.showing, tooltip="Chance of"
+        )
+        self._status = ipywidgets.HTML()
+        self._image = ipywidgets.Image(format="png").add_class("rpg-chart")
+        self._numbers = ipywidgets.HTML().add_class("rpg-numbers")
+        tools = ipywidgets.Box([self._showing, self._status]).add_class("rpg-row")
+        super().__init__(
+            [
+                ipywidgets.HTML(f"<style>{_CSS}</style>", layout={"display": "none"}),
+                panel.widget(),
+                tools.add_class("rpg-tools"),
+                ipywidgets.Box([self._image, self._numbers]).add_class("rpg-row"),
+            ]
+        )
+        self.add_class("rpg-explorer")
+        self._scout()
+        self._refresh()
+        for widget in [*self.controls.values(), self._showing]:
+            widget.observe(self._refresh, "value")
+
+    def _ask(self, *positions: tuple[str, Any]) -> Data:
+        return read(self._function(**self._panel.arguments(dict(positions))))
+
+    def _scout(self) -> None:
+        """Size the axes for the controls' extremes, as far as a moment allows."""
+        deadline = time.monotonic() + _SCOUTING_SECONDS
+        for positions in [self._panel.positions(), *self._panel.corners()]:
+            began = time.monotonic()
+            with contextlib.suppress(Exception):  # shown if the user goes to that setting
+                self._scale.cover(self._answer(*positions.items()))
+            if 3 * time.monotonic() - 2 * began > deadline:
+                break
+
+    def _refresh(self, _: object = None) -> None:
+        with self._lock:
+            self._status.value = '<div class="rpg-busy" role="status">Working…</div>'
+            try:
+                self._show(self._answer(*self._panel.positions().items()))
+            except (Exception, KeyboardInterrupt) as error:
+                self.error, self._view = error, None
+                self._image.layout.display = "none"
+                self._numbers.value = (
+                    '<div class="rpg-error tex2jax_ignore mathjax_ignore" role="alert">'
+                    f"{escape(self._problem())}</div>"
+                )
+                if isinstance(error, KeyboardInterrupt):
+                    raise
+            finally:
+                self._status.value = ""
+
+    def _problem(self) -> str:
+        notes = "".join(f" {note}" for note in getattr(self.error, "__notes__", ()))
+        return f"No answer at these settings. {type(self.error).__name__}: {self.error}{notes}"
+
+    def _show(self, data: Data) -> None:
+        self._scale.cover(data)
+        look = self._scale.settle(replace(self._look, showing=self._showing.value), data)
+        data = data.shown(look.showing)
+        self.error, self._view = None, (data, look)
+        draw(self._axes, data, look, self._scale)
+        self._image.value = self._picture.png()
+        self._image.layout.display = None
+        has_glance = data.is_odds and data.numeric
+        self._showing.layout.display = None if has_glance else "none"
+        self._numbers.value = (
+            f'<div class="{"rpg-glance" * has_glance}" tabindex="0">'
+            f"{html_table(self._rows(_LIVE_ROWS))}</div>"
+        )
+
+    def _rows(self, most: int | None) -> tables.Rows:
+        assert self._view is not None
+        data, look = self._view
+        heading, *rows = tables.table(data, look, most=most)
+        return [heading, *tables.glance(data), *rows]
+
+    def _settings(self) -> str:
+        controls = self._panel.controls.values()
+        return "; ".join(f"{control.label}: {control.text}" for control in controls)
+
+    def __repr__(self) -> str:
+        body = text_table(self._rows(_SAVED_ROWS)) if self._view else self._problem()
+        return "\n".join(filter(None, (self._look.title, self._settings(), body)))
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        """The live widget, with a picture and the numbers for readers who have no kernel."""
+        bundle = dict(super()._repr_mimebundle_(**kwargs), **{"text/plain": repr(self)})
+        if self._view:
+            settings = textwrap.wrap(self._settings(), 90)
+            picture = still(bytes(self._image.value), settings, self._rows(_SAVED_ROWS))
+            bundle["image/png"] = base64.b64encode(picture).decode()
+        return bundle

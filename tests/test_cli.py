@@ -1,0 +1,18 @@
+import pytest
+
+from rpgrules.cli import main
+
+
+def test_notebooks_are_copied_but_never_overwritten(tmp_path):
+    mine = tmp_path / "00_start_here.ipynb"
+    mine.write_text("my work")
+    assert main(["notebooks", str(tmp_path)]) == 0
+    assert mine.read_text() == "my work"
+    assert (tmp_path / "02_recharge.ipynb").is_file()
+
+
+def test_a_file_in_the_folders_place_is_explained(tmp_path, capsys):
+    (tmp_path / "taken").touch()
+    with pytest.raises(SystemExit):
+        main(["notebooks", str(tmp_path / "taken")])
+    assert "Cannot copy the notebooks" in capsys.readouterr().err

@@ -1,0 +1,49 @@
+import pytest
+import sympy
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rpgrules import Distribution, d, dice, plot
+
+
+def heights(ax):
+    return [bar.get_height() for bar in ax.patches]
+
+
+@pytest.mark.parametrize(
+    ("showing", "expected"),
+    [("exactly", [0.25] * 4), ("At Least", [1, 0.75, 0.5, 0.25]), ("at_most", [0.25, 0.5, 0.75, 1])],
+)
+def test_a_distribution_is_bars_in_percent(showing, expected):
+    ax = plot(d(4), showing=showing)
+    assert isinstance(ax, Axes) and heights(ax) == expected
+    assert ax.yaxis.get_major_formatter()(0.25) == "25%"
+
+
+def test_numbers_words_and_curves():
+    assert heights(plot(sympy.Rational(7, 2))) == [3.5]
+    assert heights(plot(Distribution({"hit": 3, "miss": 1}), showing="at least")) == [0.75, 0.25]
+    ax = plot({"_a": {1: 2, 2: 4}, "b": {1: 3, 2: sympy.oo}})
+    assert list(ax.lines[0].get_ydata()) == [2, 4]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["_a", "b"]
+    assert ax._repr_png_().startswith(b"\x89PNG")
+
+
+def test_words_make_a_grid_of_advice():
+    ax = plot({"fresh": {1: "try", 2: "try"}, "tired": {1: "try", 2: "rest"}})
+    assert [text.get_text() for text in ax.texts] == ["try", "try", "try", "rest"]
+
+
+def test_an_endless_chart_says_what_lies_past_its_edge():
+    assert "over 23: 0.08%" in plot(dice("d6!")).texts[0].get_text()
+
+
+def test_it_draws_on_the_users_axes():
+    ax = Figure().subplots()
+    assert plot(d(2), ax=ax) is ax and heights(ax) == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(("result", "cause"), [(sympy.Symbol("p"), "formula"), (object(), "Give a")])
+def test_what_cannot_be_charted_is_explained(result, cause):
+    with pytest.raises(TypeError, match=cause):
+        plot(result)
