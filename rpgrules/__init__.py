@@ -3,6 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from rpgrules.engine.game import Game
+from rpgrules.engine.table import Table
+from rpgrules.engine.terms import Decision, End, RuleError
 from rpgrules.odds.base import NEVER
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.limits import TooLarge, limits
@@ -13,7 +16,21 @@ if TYPE_CHECKING:
     from rpgrules.views.charts import plot
     from rpgrules.views.explorer import explore
 
-__all__ = ["NEVER", "Distribution", "TooLarge", "d", "dice", "explore", "limits", "plot"]
+__all__ = [
+    "NEVER",
+    "Decision",
+    "Distribution",
+    "End",
+    "Game",
+    "RuleError",
+    "Table",
+    "TooLarge",
+    "d",
+    "dice",
+    "explore",
+    "limits",
+    "plot",
+]
 
 # These need matplotlib, pandas or ipywidgets, so they load on first use.
 _LAZY = {"explore": "views.explorer", "plot": "views.charts"}

@@ -42,3 +42,20 @@ def check_size(what: str, outcomes: int, bits: int = 0) -> None:
     """Refuse a distribution with this many outcomes and weights of this many bits."""
     if outcomes * (1 + bits // 64) > limits.dice:
         raise limits.refusal("dice", f"{what} is too big to work out", "Use fewer or smaller dice")
+
+
+def check_memory(numbers: int, bits: int) -> None:
+    """Refuse work that would hold this many numbers of this many bits."""
+    megabytes = numbers * bits // 8_000_000
+    if megabytes > limits.memory:
+        raise limits.refusal(
+            "memory",
+            f"The answer needs about {megabytes:,} MB of numbers",
+            "Ask about fewer steps or states, use Game(..., exact=False)",
+        )
+
+
+def check_steps(steps: int) -> None:
+    """Refuse a question about this many steps."""
+    if steps > limits.steps:
+        raise limits.refusal("steps", f"The question spans {steps:,} steps", "Ask about fewer")

@@ -12,7 +12,11 @@ def heights(ax):
 
 @pytest.mark.parametrize(
     ("showing", "expected"),
-    [("exactly", [0.25] * 4), ("At Least", [1, 0.75, 0.5, 0.25]), ("at_most", [0.25, 0.5, 0.75, 1])],
+    [
+        ("exactly", [0.25] * 4),
+        ("At Least", [1, 0.75, 0.5, 0.25]),
+        ("at_most", [0.25, 0.5, 0.75, 1]),
+    ],
 )
 def test_a_distribution_is_bars_in_percent(showing, expected):
     ax = plot(d(4), showing=showing)
@@ -43,7 +47,9 @@ def test_it_draws_on_the_users_axes():
     assert plot(d(2), ax=ax) is ax and heights(ax) == [0.5, 0.5]
 
 
-@pytest.mark.parametrize(("result", "cause"), [(sympy.Symbol("p"), "formula"), (object(), "Give a")])
+@pytest.mark.parametrize(
+    ("result", "cause"), [(sympy.Symbol("p"), "formula"), (object(), "Give a")]
+)
 def test_what_cannot_be_charted_is_explained(result, cause):
     with pytest.raises(TypeError, match=cause):
         plot(result)

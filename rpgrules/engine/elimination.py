@@ -1,0 +1,89 @@
+"""Exact solution of one sparse system, over whole numbers or polynomials, with no fractions.
+
+The system is `diagonal[i] * x[i] = rhs[i] + sum(w * x[j] for j, w in rows[i].items())`. It comes
+from a chain that play is sure to leave, so no pivot is ever zero, in any order.
+"""
+
+import heapq
+from typing import Any
+
+from flint import fmpz, fmpz_mat
+
+from rpgrules.engine.progress import progress
+from rpgrules.odds.limits import check_memory
+
+Row = dict[int, Any]
+
+
+def eliminate(diagonal: list[Any], rows: list[Row], rhs: list[Any]) -> tuple[list[Any], Any]:
+    """The solution as numerators over one denominator. `rows` and `rhs` are used up."""
+    size, whole = len(rows), isinstance(diagonal[0], fmpz)
+    order = _order(rows, 4 * size**2 if whole and size > 20 else None)
+    if order is None:
+        return _dense(diagonal, rows, rhs)
+    # Bareiss's method. A row is scaled up to the latest pivot only when it is next needed, so
+    # `level` holds the pivot that each was last divided by.
+    last: Any = 1
+    level = [last] * size
+    for done, (k, users) in enumerate(progress(order, "Solving"), 1):
+        if whole and done % 256 == 0:
+            check_memory(size + sum(map(len, rows)) // 2, last.bit_length() * size // done)
+        row = rows[k]
+        if level[k] is not last:
+            behind = level[k]
+            row = rows[k] = {j: w * last // behind for j, w in row.items()}
+            diagonal[k], rhs[k] = diagonal[k] * last // behind, rhs[k] * last // behind
+        last, constant = diagonal[k], rhs[k]
+        for i in users:
+            behind, old = level[i], rows[i]
+            factor = old.pop(k)
+            new = {j: factor * w for j, w in row.items()}
+            diagonal[i] = (last * diagonal[i] - new.pop(i, 0)) // behind
+            for j, w in old.items():
+                new[j] = new[j] + last * w if j in new else last * w
+            rows[i] = {j: w // behind for j, w in new.items()}
+            rhs[i], level[i] = (last * rhs[i] + factor * constant) // behind, last
+    for k, _ in progress(order[::-1], "Solving"):
+        rhs[k] = sum((w * rhs[j] for j, w in rows[k].items()), last * rhs[k]) // diagonal[k]
+    return rhs, last
+
+
+def _order(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | None:
+    """The pivots, least fill first, each with the rows that it changes. None if over budget."""
+    needs = [set(row) for row in rows]
+    users: list[set[int]] = [set() for _ in rows]
+    for i, row in enumerate(rows):
+        for j in row:
+            users[j].add(i)
+    costs = [len(needs[k]) * len(users[k]) for k in range(len(rows))]
+    heap = sorted((cost, k) for k, cost in enumerate(costs))
+    order, work = [], 0
+    while heap:
+        cost, k = heapq.heappop(heap)
+        if cost != costs[k]:
+            continue
+        costs[k], work = -1, work + cost
+        if budget and work > min(budget, 20_000_000):
+            return None
+        order.append((k, users[k]))
+        for near, far in ((users, needs), (needs, users)):
+            for i in near[k]:
+                far[i] |= far[k]
+                far[i] -= {i, k}
+        for i in users[k] | needs[k]:
+            costs[i] = len(needs[i]) * len(users[i])
+            heapq.heappush(heap, (costs[i], i))
+    return order
+
+
+def _dense(diagonal: list[Any], rows: list[Row], rhs: list[Any]) -> tuple[list[Any], Any]:
+    """A system that fills up is quicker in flint's own solver."""
+    size = len(rows)
+    check_memory(size * size, 400)
+    matrix = fmpz_mat(size, size)
+    for i, row in enumerate(rows):
+        matrix[i, i] = diagonal[i]
+        for j, w in row.items():
+            matrix[i, j] = -w
+    tops, bottom = matrix.solve(fmpz_mat(size, 1, rhs)).numer_denom()
+    return tops.entries(), bottom

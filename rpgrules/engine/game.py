@@ -1,0 +1,272 @@
+"""A rule and its start, and every question that can be asked of them."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rpgrules.engine import playback, totals
+from rpgrules.engine.chain import Chain
+from rpgrules.engine.choices import ending_goal, tally_goal
+from rpgrules.engine.formulas import FormulaChain
+from rpgrules.engine.graph import Graph
+from rpgrules.engine.guided import Guided, place_of
+from rpgrules.engine.length import length
+from rpgrules.engine.outlook import Outlook
+from rpgrules.engine.plan import Plan
+from rpgrules.engine.progress import progress
+from rpgrules.engine.table import Table
+from rpgrules.engine.terms import Decision, End, Rule, RuleError, check_state, fault
+from rpgrules.odds import checks
+from rpgrules.odds.base import Odds
+from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.exact import Number, is_formula
+from rpgrules.odds.limits import check_steps
+
+if TYPE_CHECKING:
+    import pandas
+
+_NO_ENDING: Any = object()
+
+
+class Game:
+    """`step(state, table)` returns the next state or an `End`. Nothing runs until a question.
+
+    >>> def usage_die(sides, table):
+    ...     if table.roll(f"d{sides}") > 2:
+    ...         return sides
+    ...     return sides - 2 if sides > 4 else End("gone")
+    >>> Game(usage_die, start=8).length().mean()
+    9
+    """
+
+    def __init__(self, step: Rule, start: Any, exact: bool = True) -> None:
+        if not callable(step):
+            raise TypeError(f"step must be a function of a state and a table, not {step!r}")
+        check_state(start, "The start state is")
+        if type(start) is End:
+            raise fault(start, "play is over before it starts", "Start from a state")
+        self.step, self.start, self.exact = step, start, checks.flag("exact", exact)
+        self._graph = Graph(step, start)
+
+    def __repr__(self) -> str:
+        name = getattr(self.step, "__name__", "step")
+        return f"Game({name}, start={self.start!r}{'' if self.exact else ', exact=False'})"
+
+    def _steps(self, steps: int | None) -> Any:
+        if steps is not None:
+            check_steps(steps := checks.whole("steps", steps, 0))
+        return steps
+
+    def _shown(self, state: Any) -> Any:
+        return state
+
+    def _needs_numbers(self, question: str, steps: int | None) -> None:
+        graph = self._graph
+        for number in range(graph.reach(steps, choices=True) * graph.symbolic):
+            if any(is_formula(leaf[3]) for leaf in graph.steps[number].leaves):
+                cause = f"a chance holds a symbol, and {question} needs numbers"
+                raise fault(graph.states[number], cause, "Give the symbols values")
+
+    def _chain(self, steps: int | None) -> Chain:
+        count = self._graph.reach(steps)
+        if self.exact:
+            return (FormulaChain if self._graph.symbolic else Chain)(self._graph, count)
+        from rpgrules.engine.floats import FloatChain
+
+        self._needs_numbers("exact=False", steps)
+        return FloatChain(self._graph, count)
+
+    @functools.cached_property
+    def _outlook(self) -> Outlook:
+        return Outlook(self._chain(None))
+
+    def after(self, steps: int) -> Distribution:
+        """The distribution of the state after some steps. An `End` stays put."""
+        steps = self._steps(checks.whole("steps", steps, 0))
+        chain, states = self._chain(steps), self._graph.states
+        weights, _ = chain.run(chain.rows, steps)
+        return chain.odds((self._shown(states[state]), w) for state, w in weights.items())
+
+    def endings(self) -> Distribution:
+        """The distribution of `End` results. Play that never ends is the outcome `NEVER`."""
+        return self._outlook.endings()
+
+    def length(self) -> Odds:
+        """Steps until an `End`, the last included. The mean is `oo` if play may not end."""
+        return length(self._outlook)
+
+    def total(self, name: str, steps: int | None = None) -> Distribution:
+        """The distribution of a tally over some steps, or up to the end."""
+        steps = self._steps(steps)
+        chain = self._outlook.chain if steps is None else self._chain(steps)
+        amounts, unit = self._graph.amounts(name)
+        if steps is None:
+            outlook = self._outlook
+            totals.check_bounded(outlook, name, amounts)
+            longest = outlook.longest([state for part in outlook.closed for state in part])
+            if longest == float("inf"):
+                game = Game(totals.carrying(outlook, amounts), (0, 0), self.exact)
+                return game.endings().map(lambda total: total * unit)
+            steps = int(longest)
+        size = unit.numerator if unit.denominator == 1 else unit
+        return chain.odds((total * size, w) for total, w in chain.totals(amounts, steps))
+
+    def expected(self, name: str, steps: int | None = None) -> Number:
+        """The mean of a tally over some steps, or up to the end; `oo` if it grows for ever."""
+        if (steps := self._steps(steps)) is None:
+            return self._outlook.expected(name, *self._graph.amounts(name))
+        chain = self._chain(steps)
+        amounts, unit = self._graph.amounts(name)
+        top, bottom = chain.mean(amounts, steps)
+        return chain.number(top * unit.numerator, bottom * unit.denominator)
+
+    def long_run(self) -> Distribution:
+        """The share of all steps that endless play spends in each state."""
+        return self._outlook.long_run()
+
+    def rate(self, name: str) -> Number:
+        """What endless play adds to a tally per step."""
+        return self._outlook.rate(*self._graph.amounts(name))
+
+    def best(
+        self,
+        name: str | None = None,
+        steps: int | None = None,
+        minimize: bool = False,
+        *,
+        ending: Any = _NO_ENDING,
+    ) -> Plan:
+        """The play with the highest mean tally, or the highest chance of an `ending`.
+
+        Among equally good options it takes the first listed, unless that would stall for ever.
+        """
+        if (name is None) == (ending is _NO_ENDING):
+            raise TypeError(
+                'best takes a tally\'s name or an ending: best("hits"), best(ending="won")'
+            )
+        steps, sign = self._steps(steps), -1 if checks.flag("minimize", minimize) else 1
+        self._needs_numbers("best", steps)
+        graph = self._graph
+        goal = ending_goal(graph, ending, sign) if name is None else tally_goal(graph, name, sign)
+        return Plan(graph, goal, steps, self.exact, self._played)
+
+    def _guided(self, guide: Any) -> Game:
+        rule = self.step
+
+        @functools.wraps(rule)
+        def step(state: Any, table: Table) -> Any:
+            return rule(state, Guided(table, state, guide))
+
+        game = Game(step, self.start, self.exact)
+        game._graph = Graph(step, self.start, self._graph)
+        return game
+
+    def _played(self, plan: Plan) -> Game:
+        if plan._steps is None:
+            return self._guided(functools.partial(plan._place, None))
+        return _Timed(self, plan, plan._steps)
+
+    def following(self, policy: Callable[[Decision], Any]) -> Game:
+        """The game with each choice made by `policy(decision)`, which returns an option."""
+        if not callable(policy):
+            raise TypeError(f"policy must be a function of a decision, not {policy!r}")
+        return self._guided(lambda decision, _: place_of(policy(decision), decision, "the policy"))
+
+    def paths(self, state: Any = None) -> pandas.DataFrame:
+        """Every way through one step, from `state` or else from the start."""
+        from rpgrules.engine import reports
+
+        check_state(state := self.start if state is None else state, "The state is")
+        rule = (lambda end, _: end) if type(state) is End else self.step
+        return reports.paths(rule, state, self._shown)
+
+    def _tell(self, narrator: playback.Narrator, done: Callable[[int], bool]) -> playback.Story:
+        return narrator.tell(self.step, self.start, done)
+
+    def play(self, seed: Any, steps: int | None = None) -> playback.Story:
+        """One story from random dice. Open choices are made at random, and say so."""
+        steps = self._steps(steps)
+        return self._tell(playback.Improviser(seed), lambda done: done == steps)
+
+    def replay(
+        self, rolls: Iterable[Any] = (), choices: Iterable[Any] = (), steps: int | None = None
+    ) -> playback.Story:
+        """One story from scripted dice and choices, until they are used up or for some `steps`.
+
+        A roll or a check takes a total, and a chance True or False. A certain chance and a choice
+        with one option take nothing.
+        """
+        script, steps = playback.Script(rolls, choices), self._steps(steps)
+        story = self._tell(script, lambda done: script.spent() if steps is None else done == steps)
+        script.check_spent(story.states[-1])
+        return story
+
+    def simulate(self, runs: int, seed: Any, steps: int | None = None) -> pandas.DataFrame:
+        """Estimates of the length, the tallies and the endings, with 95% confidence intervals."""
+        from rpgrules.engine import reports
+
+        steps, sampler = self._steps(steps), playback.Sampler(seed)
+        each = progress(range(checks.whole("runs", runs, 2, 1_000_000)), "Simulating")
+        return reports.estimates(self._tell(sampler, lambda done: done == steps) for _ in each)
+
+
+class _Clocked(NamedTuple):
+    left: int
+    state: Any
+
+
+class _Timed(Game):
+    """A game played by a plan for some steps. Its states carry a clock that users never see."""
+
+    def __init__(self, game: Game, plan: Plan, horizon: int) -> None:
+        @functools.wraps(game.step)
+        def step(now: _Clocked, table: Table) -> Any:
+            if not now.left:
+                return now
+            guide = functools.partial(plan._place, now.left)
+            after = game.step(now.state, Guided(table, now.state, guide))
+            return after if type(after) is End else _Clocked(now.left - 1, after)
+
+        super().__init__(step, game.start, game.exact)
+        self._horizon = horizon
+        self._graph = Graph(step, _Clocked(horizon, game.start), game._graph)
+
+    def _steps(self, steps: int | None) -> Any:
+        steps = super()._steps(steps)
+        if steps is not None and steps > self._horizon:
+            raise self._too_long(f"step {steps}")
+        return steps
+
+    def _too_long(self, question: str) -> RuleError:
+        return fault(
+            self.start,
+            f"the plan covers {self._horizon} steps, and says nothing about {question}",
+            "Ask best for more steps, or use following(policy)",
+        )
+
+    def _shown(self, state: Any) -> Any:
+        return state.state if type(state) is _Clocked else state
+
+    def _tell(self, narrator: playback.Narrator, done: Callable[[int], bool]) -> playback.Story:
+        start = self._graph.states[0]
+        story = narrator.tell(self.step, start, lambda n: n == self._horizon or done(n))
+        return dataclasses.replace(story, states=list(map(self._shown, story.states)))
+
+    def _played(self, plan: Plan) -> Game:
+        return self
+
+    def following(self, policy: Callable[[Decision], Any]) -> Game:
+        return self
+
+    def paths(self, state: Any = None) -> pandas.DataFrame:
+        state = self.start if state is None else state
+        return super().paths(state if type(state) is End else _Clocked(self._horizon, state))
+
+    def long_run(self) -> Distribution:
+        raise self._too_long("the long run")
+
+    def rate(self, name: str) -> Number:
+        raise self._too_long("the long run")

@@ -1,0 +1,161 @@
+"""The table that a rule rolls on, and the reading of what a rule asks of it."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from rpgrules.engine.terms import fault
+from rpgrules.odds import checks, notation
+from rpgrules.odds.base import Odds
+from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.exact import fraction, is_formula, is_number
+from rpgrules.odds.limits import limits
+
+
+class Table(ABC):
+    """What a step gets as its second argument. All chance and all choice go through it."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def roll(self, dice: Any) -> Any:
+        """One outcome of notation, a `Distribution` or a mapping of outcome to weight."""
+
+    @abstractmethod
+    def check(self, dice: Any, target: Any) -> bool:
+        """Whether a roll is at least `target`. Quicker than `roll`, and takes exploding dice."""
+
+    @abstractmethod
+    def chance(self, p: Any) -> bool:
+        """True with probability `p`, a number or a sympy expression."""
+
+    @abstractmethod
+    def choose(self, name: str, options: Iterable[Any], **seen: Any) -> Any:
+        """The player's pick. `seen` is what a policy and a plan's table are shown."""
+
+    @abstractmethod
+    def tally(self, name: str, amount: Any = 1) -> None:
+        """Add to a running total."""
+
+    def note(self, text: object) -> None:  # noqa: B027 (only a story listens)
+        """Add a line to the story of a playthrough."""
+
+
+class Fork(NamedTuple):
+    """The answers that a request can get, with their weights out of `total`."""
+
+    answers: tuple[Any, ...]
+    weights: tuple[Any, ...]
+    total: int
+
+
+class Reader:
+    """Turns requests into forks, once each. `state` is named in its errors."""
+
+    def __init__(self) -> None:
+        self.state: Any = None
+        self._odds: dict[str, Odds] = {}
+        self._forks: dict[Any, Fork] = {}
+
+    def odds(self, dice: Any) -> Odds:
+        if isinstance(dice, str):
+            if dice not in self._odds:
+                self._odds[dice] = notation.dice(dice)
+            return self._odds[dice]
+        if isinstance(dice, Odds):
+            return dice
+        if hasattr(dice, "items"):
+            return Distribution(dice)
+        raise fault(
+            self.state,
+            f"the step rolls {dice!r}, which is not dice",
+            'Give notation such as "d6", a Distribution, or a dict of outcome to weight',
+        )
+
+    def fork(self, kind: str, request: Any) -> Fork:
+        """The fork for a "roll" of dice, a "check" of (dice, target), or a "chance" p."""
+        try:
+            return self._forks[kind, request]
+        except KeyError:
+            fork = self._forks[kind, request] = self._read(kind, request)
+            return fork
+        except TypeError:  # a dict of weights cannot be a key
+            return self._read(kind, request)
+
+    def _read(self, kind: str, request: Any) -> Fork:
+        if len(self._forks) > 10_000:  # a rule can make new dice on every run
+            self._forks.clear()
+        if kind == "roll":
+            return self._faces(self.odds(request))
+        if kind == "check":
+            request = self.odds(request[0]).at_least(checks.number("target", request[1]))
+        try:
+            p = checks.probability("p", request)
+        except ValueError:
+            raise fault(
+                self.state,
+                f"the step asks for a chance of {request!r}",
+                "A chance lies from 0 to 1: write 55% as 0.55",
+            ) from None
+        if p in (0, 1):
+            return Fork((bool(p),), (1,), 1)
+        if is_formula(p):
+            return Fork((True, False), (p, 1 - p), 1)
+        return Fork((True, False), (p.p, p.q - p.p), p.q)
+
+    def _faces(self, odds: Odds) -> Fork:
+        if not isinstance(odds, Distribution):
+            raise fault(
+                self.state,
+                "the step rolls dice that have no last outcome",
+                "Use table.check(dice, target), or roll dice(...).capped(n) if all results "
+                "from n up do the same",
+            )
+        if type(odds._total) is int:
+            return Fork(tuple(odds), tuple(odds._weights.values()), odds._total)
+        if isinstance(odds._total, float):
+            return self._faces(Distribution(odds))
+        return Fork(tuple(odds), tuple(odds.values()), 1)
+
+
+def listed(state: Any, name: str, options: Any) -> tuple[Any, ...]:
+    """The options of a choice, in an order that is the same on every run."""
+    if type(options) not in (tuple, list):
+        if isinstance(options, str) or not isinstance(options, Iterable):
+            raise fault(state, f"the options of {name!r} are {options!r}", "Give a list of them")
+        if isinstance(options, set | frozenset):
+            options = sorted(options, key=repr)
+        options = tuple(itertools.islice(options, limits.paths + 1))
+    if not options:
+        raise fault(
+            state, f"the choice {name!r} has no options", 'Always offer one, such as "wait"'
+        )
+    return tuple(options)
+
+
+def amount_of(state: Any, name: str, amount: Any) -> Fraction:
+    """What a call of `tally` adds."""
+    if not is_number(amount) or amount - amount != 0:
+        raise fault(
+            state,
+            f"the step adds {amount!r} to the tally {name!r}",
+            "Tally a plain number, and roll any dice first with table.roll",
+        )
+    return fraction(amount)
+
+
+def describe(kind: str, request: Any, answer: Any) -> str:
+    """A request and its answer, in words."""
+
+    def name(dice: Any) -> str:
+        return dice if isinstance(dice, str) else "roll"
+
+    if kind == "roll":
+        return f"{name(request)}: {answer}"
+    if kind == "check":
+        return f"{name(request[0])} against {request[1]}: {'pass' if answer else 'fail'}"
+    if kind == "chance":
+        return f"chance {request}: {'yes' if answer else 'no'}"
+    return f"{request[0]}: {answer}"
