@@ -13,6 +13,7 @@ from rpgrules.odds.notation import dice
 from rpgrules.odds.pools import d
 
 if TYPE_CHECKING:
+    from rpgrules.design.grids import sweep, tune
     from rpgrules.views.charts import plot
     from rpgrules.views.explorer import explore
 
@@ -30,10 +31,17 @@ __all__ = [
     "explore",
     "limits",
     "plot",
+    "sweep",
+    "tune",
 ]
 
 # These need matplotlib, pandas or ipywidgets, so they load on first use.
-_LAZY = {"explore": "views.explorer", "plot": "views.charts"}
+_LAZY = {
+    "explore": "views.explorer",
+    "plot": "views.charts",
+    "sweep": "design.grids",
+    "tune": "design.grids",
+}
 
 
 def __getattr__(name: str) -> Any:

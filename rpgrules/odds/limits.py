@@ -23,6 +23,8 @@ class Limits:
     """Ways through a step, added up over all the states of a game."""
     steps: int = 100_000
     """Steps in one question or one story."""
+    settings: int = 100_000
+    """Settings in one sweep or tune."""
     memory: int = 1_000
     """Megabytes of exact numbers that one answer may hold while it is worked out."""
 

@@ -144,7 +144,7 @@ def draw(ax: Axes, data: Data, look: Look, scale: Scale) -> None:
             lines = "\n".join([*texts, legend_title[:16]]).splitlines()
             right = 0.09 + 0.0108 * max(map(len, lines), default=0) if keys else 0.03
             rows = max(len(series.label) for series in data.series) if look.heat else 0
-            left = max(0.11, 0.07 + 0.012 * min(rows, 24))
+            left = max(0.125, 0.07 + 0.012 * min(rows, 24))
             ax.set_position((left, 0.17, 1 - left - right, 0.72))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets
 
 from rpgrules.odds.base import Odds
+from rpgrules.views.data import words
 
 _UNSET: Any = object()
 
@@ -42,12 +43,6 @@ class Control:
         if isinstance(self.widget, ipywidgets.IntSlider):
             return [self.widget.min, self.widget.max]
         return [False, True] if isinstance(self.start, bool) else [self.start, self.start]
-
-
-def words(name: str) -> str:
-    """A Python name as a label."""
-    text = name.replace("_", " ").strip()
-    return text[:1].upper() + text[1:]
 
 
 def _control(name: str, label: str, spec: Any, start: Any) -> Control | None:

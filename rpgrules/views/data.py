@@ -97,6 +97,12 @@ class Data:
         return replace(self, series=[series.cumulated(showing, xs) for series in self.series])
 
 
+def words(name: str) -> str:
+    """A Python name as a label."""
+    text = name.replace("_", " ").strip()
+    return text[:1].upper() + text[1:]
+
+
 def read(result: Any) -> Data:
     """The data in a distribution, number, curve or DataFrame, or in a labelled set of them."""
     if isinstance(result, pandas.DataFrame):
@@ -150,11 +156,13 @@ def _value(y: Any) -> Any:
 
 def _read_frame(frame: pandas.DataFrame) -> Data:
     """A table with an index of its own is x by series. In any other, the last column is the
-    value, the first is x, and those between name the series."""
+    value, "outcome" or else the first is x, and the others name the series."""
     if frame.index.name or not isinstance(frame.index, pandas.RangeIndex) or frame.shape[1] < 2:
         names = str(frame.index.name or ""), "", str(frame.columns.name or "")
         return Data(read(frame.to_dict()).series, *names)
-    across, *between, value = (str(name).replace("_", " ") for name in frame.columns)
+    if "outcome" in frame.columns[:-1]:
+        frame = frame[list(dict.fromkeys(["outcome", *frame.columns]))]
+    across, *between, value = (words(str(frame.attrs.get(name, name))) for name in frame.columns)
     curves: dict[str, dict[Any, Any]] = {}
     for x, *settings, y in frame.itertuples(index=False):
         curves.setdefault(", ".join(map(str, settings)), {})[x] = y

@@ -17,8 +17,8 @@ import ipywidgets
 from rpgrules.odds.text import html_table, text_table
 from rpgrules.views import tables
 from rpgrules.views.charts import Picture, draw
-from rpgrules.views.controls import Panel, words
-from rpgrules.views.data import SHOWINGS, Data, Look, read
+from rpgrules.views.controls import Panel
+from rpgrules.views.data import SHOWINGS, Data, Look, read, words
 from rpgrules.views.scale import Scale
 from rpgrules.views.still import still
 

@@ -1,0 +1,129 @@
+"""A function over a grid of settings: all its values, or those nearest to a target."""
+
+import inspect
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import pandas
+import sympy
+
+from rpgrules.engine.progress import progress
+from rpgrules.odds.base import Odds
+from rpgrules.odds.exact import Number, canonical, exact, is_number
+from rpgrules.odds.limits import limits
+
+_UNSET: Any = object()
+
+
+def _results(
+    function: Callable[..., Any], grid: Mapping[str, Any], read: Callable[[Any], Any]
+) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each setting of the arguments that vary, with `read` of the function's result there."""
+    try:
+        inspect.signature(function).bind(**grid)
+    except TypeError as error:
+        raise TypeError(f"The settings do not fit the function: {error}") from None
+    axes = {}
+    for name, spec in grid.items():
+        if isinstance(spec, Iterable) and not isinstance(spec, str | Odds):
+            pairs = spec.items() if isinstance(spec, Mapping) else ((item, item) for item in spec)
+            axes[name] = list(itertools.islice(pairs, limits.settings + 1))
+            if not axes[name]:
+                raise ValueError(f"{name} must offer at least one value")
+    if math.prod(map(len, axes.values())) > limits.settings:
+        raise limits.refusal("settings", "The grid has too many settings", "Try fewer values")
+    for point in progress(list(itertools.product(*axes.values())), "Trying settings"):
+        setting = {name: label for name, (label, _) in zip(axes, point, strict=True)}
+        arguments = {name: value for name, (_, value) in zip(axes, point, strict=True)}
+        try:
+            result = read(function(**{**grid, **arguments}))
+        except Exception as error:
+            where = ", ".join(f"{name}={label!r}" for name, label in setting.items())
+            error.add_note(f"This happened at {where or 'the only setting'}.")
+            raise
+        yield setting, result
+
+
+def _curve(result: Any) -> dict[Any, Any] | None:
+    if isinstance(result, Odds):
+        return result._rows()
+    if isinstance(result, Mapping | pandas.Series):
+        return {canonical(x): y for x, y in result.items()}
+    return dict(enumerate(result)) if isinstance(result, list | tuple) else None
+
+
+def _frame(rows: list[tuple[dict[str, Any], dict[str, Any]]]) -> pandas.DataFrame:
+    """Settings, then results. A result's column steps aside for a setting of the same name."""
+    return pandas.DataFrame(
+        setting | {f"{name} (result)" if name in setting else name: y for name, y in found.items()}
+        for setting, found in rows
+    )
+
+
+def sweep(function: Callable[..., Any], /, **grid: Any) -> pandas.DataFrame:
+    """A row for each setting: a column for each argument that varies, then the exact `value`.
+
+    An argument varies if it is given a range, a list, or a dict of label to value. A distribution
+    takes a row for each `outcome`, and a curve or dict one for each `part`.
+
+    >>> sweep(lambda a, b: a * b, a=[1, 2], b=10)
+       a  value
+    0  1     10
+    1  2     20
+    """
+
+    def parts(result: Any) -> list[dict[str, Any]]:
+        curve, name = _curve(result), "outcome" if isinstance(result, Odds) else "part"
+        return (
+            [{"value": result}] if curve is None else [{name: x, "value": curve[x]} for x in curve]
+        )
+
+    found = _results(function, grid, parts)
+    frame = _frame([(setting, row) for setting, rows in found for row in rows])
+    if "outcome" not in frame and getattr(function, "__name__", "").isidentifier():
+        frame.attrs["value"] = function.__name__
+    return frame
+
+
+def tune(function: Callable[..., Any], goal: Any = _UNSET, /, **grid: Any) -> pandas.DataFrame:
+    """Every setting of the grid, nearest to `target` first, with its `value` and its `miss`.
+
+    The target is a number or a curve. A curve's miss is the mean gap at the target's points.
+    Give the target second, with no name, if the function has an argument called `target`.
+
+    >>> tune(lambda die: sympy.Rational(die + 1, 2), target=4.4, die=[6, 8])
+       die value  miss
+    0    8   9/2  1/10
+    1    6   7/2  9/10
+    """
+    target = grid.pop("target", _UNSET) if goal is _UNSET else goal
+    wanted = _curve(target)
+    if not (is_number(target) or wanted):
+        raise TypeError("tune needs a target: a number, or a curve as a dict of x to number")
+
+    def measure(result: Any) -> dict[str, Any]:
+        if wanted is None:
+            return {"value": result, "miss": _gap(result, target)}
+        curve = (
+            {x: result.chance(x) for x in wanted} if isinstance(result, Odds) else _curve(result)
+        )
+        if curve is None or not curve.keys() >= wanted.keys():
+            raise TypeError(f"The target is a curve, so the function must give one at {[*wanted]}")
+        miss = sum(_gap(curve[x], y) for x, y in wanted.items()) / len(wanted)
+        return {"value": {x: curve[x] for x in wanted}, "miss": miss}
+
+    return _frame(sorted(_results(function, grid, measure), key=lambda row: row[1]["miss"]))
+
+
+def _gap(value: Any, target: Any) -> Number:
+    if not is_number(value):
+        raise TypeError(
+            f"tune compares numbers, and the function gave a {type(value).__name__}. "
+            "Return one number, such as a distribution's mean()"
+        )
+    if abs(value) == math.inf:
+        return sympy.oo
+    gap = abs(exact(value) - exact(target, "target"))
+    return float(gap) if isinstance(value, float) else gap
