@@ -1,10 +1,11 @@
 """Set up a checkout in .venv, then do one thing there. Needs only Python 3.11 or later.
 
     python3 run.py lab        open the notebooks in JupyterLab
+    python3 run.py app        open them with the code hidden
     python3 run.py test       run the tests, the notebooks included
     python3 run.py refresh    re-execute the notebooks and strip their widget state
 
-Further arguments go to JupyterLab or pytest, or name the notebooks to refresh.
+Further arguments go to the server or pytest, or name the notebooks to refresh.
 """
 
 import os
@@ -18,6 +19,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TASKS = {
     "lab": (".", ["-m", "rpgrules", "lab", "notebooks"]),
+    "app": (".[app]", ["-m", "rpgrules", "app", "notebooks"]),
     "test": (".[test]", ["-m", "pytest"]),
     "refresh": (".[test]", ["tools/refresh.py"]),
 }

@@ -1,6 +1,7 @@
 """The `rpgrules` command."""
 
 import argparse
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -47,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in {
         "notebooks": "copy the notebooks to a folder",
         "lab": "copy the notebooks to a folder and open JupyterLab there",
+        "app": "copy the notebooks to a folder and serve them with the code hidden",
     }.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == "notebooks":
@@ -59,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options, extra = parser.parse_known_args(argv)
     if extra and options.command == "notebooks":
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    if options.command == "app" and not importlib.util.find_spec("voila"):
+        parser.exit(1, f"The app needs Voila. Get it with: {sys.executable} -m pip install voila\n")
     folder = options.folder.expanduser()
     try:
         copy_notebooks(folder)
@@ -67,4 +71,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if options.command == "lab":
         start = f"--LabApp.default_url=/lab/tree/{_START_PAGE}"
         return _serve(folder, ["jupyterlab", start, *extra])
+    if options.command == "app":
+        return _serve(folder, ["voila", "--Voila.ip=127.0.0.1", *extra])
     return 0

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from rpgrules.cli import main
@@ -16,3 +18,10 @@ def test_a_file_in_the_folders_place_is_explained(tmp_path, capsys):
     with pytest.raises(SystemExit):
         main(["notebooks", str(tmp_path / "taken")])
     assert "Cannot copy the notebooks" in capsys.readouterr().err
+
+
+def test_the_app_says_how_to_get_voila(tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "voila", None)
+    with pytest.raises(SystemExit):
+        main(["app", str(tmp_path)])
+    assert "pip install voila" in capsys.readouterr().err

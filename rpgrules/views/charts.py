@@ -28,6 +28,7 @@ WIDTH, HEIGHT, DPI = 600, 380, 100
 # Okabe and Ito's palette, which stays distinct with every common kind of colour blindness.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555", "#F0E442")
 _MARKERS = "os^Dv<>PX"
+_DASHES = ("-", "--", ":", "-.")
 _WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Arial Unicode MS")
 _MOST_BARS, _MOST_LABELLED_CELLS = 90, 130
 
@@ -186,22 +187,23 @@ def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
     bars = not data.numeric or (data.is_odds and few and (look.showing == "exactly" or count == 1))
     keys = {}
     for i, series in enumerate(data.series):
-        colour = _COLOURS[i % len(_COLOURS)]
+        tone, age = series.kin or (i, 0)  # a pinned set keeps its colours, paler
+        paint: Any = {"color": _COLOURS[tone % len(_COLOURS)], "alpha": 0.25 + 0.75 / (1 + 2 * age)}
         points = {x: series.points[x] for x in xs if x in series.points}
         across, heights = [place[x] for x in points], list(map(_height, points.values()))
         if bars:
             width = 0.8 * gap / count
             across = [x + (i - (count - 1) / 2) * width for x in across]
-            keys[series.label] = ax.bar(across, heights, width, color=colour)[0]
+            keys[series.label] = ax.bar(across, heights, width, **paint)[0]
             if not data.numeric and len(xs) * count <= 15:
                 for x, height, y in zip(
                     across, numpy.nan_to_num(heights), points.values(), strict=True
                 ):
                     ax.text(x, max(height, 0), _caption(y, look), ha="center", va="bottom", size=8)
         else:
-            marker = _MARKERS[i % len(_MARKERS)] if len(xs) <= 40 else ""
-            dashes = ("-", "--", ":")[i % 3 if not marker else i // len(_COLOURS) % 3]
-            line = ax.plot(across, heights, color=colour, marker=marker, ms=4, linestyle=dashes)
+            marker = _MARKERS[tone % len(_MARKERS)] if len(xs) <= 40 else ""
+            dash = age if series.kin else i // len(_COLOURS) if marker else i
+            line = ax.plot(across, heights, marker=marker, ms=4, ls=_DASHES[dash % 4], **paint)
             keys[series.label] = line[0]
     top = 1 if look.showing != "exactly" else scale.y_high or 1
     ax.set_ylim(scale.y_low * 1.07, top * 1.07)

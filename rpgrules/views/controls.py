@@ -11,6 +11,8 @@ from rpgrules.odds.base import Odds
 from rpgrules.views.data import words
 
 _UNSET: Any = object()
+Positions = tuple[tuple[str, Any], ...]
+"""Where each widget stands, by its key."""
 
 
 @dataclasses.dataclass
@@ -25,16 +27,11 @@ class Control:
     def __post_init__(self) -> None:
         self.start = self.widget.value
 
-    @property
-    def value(self) -> Any:
-        return self.setting(self.widget.value)
-
     def setting(self, position: Any) -> Any:
         return position if self.options is None else self.options[position]
 
-    @property
-    def text(self) -> str:
-        return str(self.widget.value if self.options is None else self.widget.label)
+    def text(self, position: Any) -> str:
+        return str(position if self.options is None else self.widget.options[position][0])
 
     def extremes(self) -> list[Any]:
         """The widget's lowest and highest values."""
@@ -127,18 +124,27 @@ class Panel:
         for name in {*initial, *labels} - set(names):
             raise ValueError(f"{name!r} is not a control. The controls are: {', '.join(names)}")
         for name, value in initial.items():
-            if value not in (names[name].value, names[name].text):
+            control = names[name]
+            if value not in (control.setting(control.start), control.text(control.start)):
                 raise ValueError(f"The initial {name}, {value!r}, is not among its options")
 
-    def positions(self) -> dict[str, Any]:
-        """Where each widget stands."""
-        return {key: control.widget.value for key, control in self.controls.items()}
+    def positions(self) -> Positions:
+        return tuple((key, control.widget.value) for key, control in self.controls.items())
 
-    def arguments(self, positions: Mapping[str, Any]) -> dict[str, Any]:
+    def describe(self, positions: Positions) -> str:
+        each = ((self.controls[key], position) for key, position in positions)
+        return "; ".join(f"{control.label}: {control.text(at)}" for control, at in each)
+
+    def compare(self, settings: list[Positions]) -> dict[str, Positions]:
+        """The distinct settings, each labelled by what sets it apart."""
+        shared = set(settings[0]).intersection(*settings)
+        return {self.describe(tuple(p for p in each if p not in shared)): each for each in settings}
+
+    def arguments(self, positions: Positions) -> dict[str, Any]:
         """The function's arguments with the widgets standing at `positions`."""
         arguments = dict(self._fixed)
         changes: dict[str, dict[str, Any]] = {}
-        for key, position in positions.items():
+        for key, position in positions:
             owner, _, name = key.rpartition(".")
             target = changes.setdefault(owner, {}) if owner else arguments
             target[name] = self.controls[key].setting(position)
@@ -146,12 +152,12 @@ class Panel:
             arguments[owner] = dataclasses.replace(arguments[owner], **fields)
         return arguments
 
-    def corners(self) -> list[dict[str, Any]]:
+    def corners(self) -> list[Positions]:
         """Positions that are likely to stretch the axes most."""
         ends = {key: each.extremes() for key, each in self.controls.items() if "." not in key}
         moves = [{key: pair[end] for key, pair in ends.items()} for end in (1, 0)]
         moves += [{key: end} for key, pair in ends.items() for end in pair]
-        return [self.positions() | move for move in moves]
+        return [tuple((dict(self.positions()) | move).items()) for move in moves]
 
     def widget(self) -> Any:
         """The controls laid out, with those of each dataclass folded away if they are many."""

@@ -41,6 +41,8 @@ class Series:
     odds: Odds | None = None
     beyond: dict[str, Number] = field(default_factory=dict)
     """The chance past each edge of an endless distribution."""
+    kin: tuple[int, int] | None = None
+    """Where sets of series are overlaid: its place in its set, and how many sets follow."""
 
     def cumulated(self, showing: str, xs: list[Any]) -> "Series":
         """A distribution's chance of exactly, at least or at most each of `xs`."""
@@ -112,29 +114,45 @@ def read(result: Any) -> Data:
         return Data(read(result.to_dict()).series, *names)
     if isinstance(result, Mapping) and not isinstance(result, Odds):
         if any(map(_is_series, result.values())):
-            return Data([_series(str(label), part) for label, part in result.items()])
+            for label in (label for label, part in result.items() if not _is_series(part)):
+                raise TypeError(f"{label!r} is a single value among curves: make them all alike")
+            return overlay({str(label): read(part) for label, part in result.items()})
     elif not _is_series(result):
         result = {"": result}
-    return Data([_series("", result)])
+    return Data([_series(result)])
+
+
+def overlay(parts: Mapping[str, Data]) -> Data:
+    """Several results in one chart, each under its label."""
+    if all(part.xs == [""] for part in parts.values()):  # single numbers become named bars
+        return Data([Series("", {k: part.series[0].points[""] for k, part in parts.items()})])
+    series = [
+        replace(
+            each,
+            label=", ".join(filter(None, (each.label, label))),
+            kin=(i, len(parts) - 1 - n) if len(parts) > 1 and each.label else each.kin,
+        )
+        for n, (label, part) in enumerate(parts.items())
+        for i, each in enumerate(part.series)
+    ]
+    return replace(next(iter(parts.values())), series=series)
 
 
 def _is_series(result: Any) -> bool:
-    return isinstance(result, Odds | Mapping | pandas.Series | list | tuple)
+    return isinstance(result, Odds | Mapping | pandas.Series | pandas.DataFrame | list | tuple)
 
 
-def _series(label: str, result: Any) -> Series:
+def _series(result: Any) -> Series:
     if isinstance(result, Distribution) and len(result) > _MOST_POINTS:
         raise ValueError(f"A chart holds {_MOST_POINTS:,} outcomes at most: group them with map")
     if isinstance(result, Odds):
         listed, beyond = result._listing()
-        return Series(label, {x: _value(y) for x, y in listed.items()}, result, beyond)
-    if not _is_series(result):
-        raise TypeError(f"{label!r} is a single value among curves: give every label the same kind")
+        return Series("", {x: _value(y) for x, y in listed.items()}, result, beyond)
     pairs = result.items() if hasattr(result, "items") else enumerate(result)
     points = {canonical(x): _value(y) for x, y in pairs}
     if not points:
         raise ValueError("There is nothing to chart: the result is empty")
-    return Series(label, points)
+    return Series("", points)
 
 
 def _value(y: Any) -> Any:

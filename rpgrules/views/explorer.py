@@ -15,16 +15,18 @@ from typing import Any
 import ipywidgets
 
 from rpgrules.odds.text import html_table, text_table
-from rpgrules.views import tables
+from rpgrules.views import exports, tables
 from rpgrules.views.charts import Picture, draw
-from rpgrules.views.controls import Panel
-from rpgrules.views.data import SHOWINGS, Data, Look, read, words
+from rpgrules.views.controls import Panel, Positions
+from rpgrules.views.data import SHOWINGS, Data, Look, overlay, read, words
 from rpgrules.views.scale import Scale
+from rpgrules.views.source import as_code
 from rpgrules.views.still import still
 
 _CSS = resources.files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
 _SCOUTING_SECONDS = 0.4
 _LIVE_ROWS, _SAVED_ROWS = 600, 32
+_MOST_PINS = 5
 
 
 def explore(
@@ -54,6 +56,12 @@ def explore(
     return Explorer(function, Panel(function, controls, initial or {}, labels or {}), look)
 
 
+def _button(text: str, tooltip: str, action: Callable[[], None]) -> Any:
+    button = ipywidgets.Button(description=text, tooltip=tooltip)
+    button.on_click(lambda _: action())
+    return button
+
+
 class Explorer(ipywidgets.VBox):
     """What `explore` returns. `controls` maps each setting's name to its widget."""
 
@@ -64,6 +72,8 @@ class Explorer(ipywidgets.VBox):
         self._picture, self._scale = Picture(), Scale()
         self._axes = self._picture.new_axes()
         self._view: tuple[Data, Look] | None = None
+        self._pins: list[Positions] = []
+        self._resetting = False
         self.controls = {key: control.widget for key, control in panel.controls.items()}
         self.error: BaseException | None = None
         """What the function raised at the current settings, if anything."""
@@ -71,26 +81,32 @@ class Explorer(ipywidgets.VBox):
         self._showing = ipywidgets.Dropdown(
             options=SHOWINGS, value=look.showing, tooltip="Chance of"
         )
-        self._status = ipywidgets.HTML()
+        self._format = ipywidgets.Dropdown(options=list(tables.FORMATS), tooltip="Show numbers as")
+        self._pin = _button("Pin", "Keep this result, to compare the next ones with", self._add_pin)
+        self._unpin = _button("Unpin", "Drop the pinned results", self._drop_pins)
+        self._export = ipywidgets.ToggleButton(description="Export", tooltip="Downloads and code")
+        self._reset = _button("Reset", "Back to the start", self._start_over)
+        self._status, self._files = ipywidgets.HTML(), ipywidgets.HTML()
         self._image = ipywidgets.Image(format="png").add_class("rpg-chart")
         self._numbers = ipywidgets.HTML().add_class("rpg-numbers")
-        tools = ipywidgets.Box([self._showing, self._status]).add_class("rpg-row")
+        tools = [self._showing, self._format, self._pin, self._unpin, self._export, self._reset]
         super().__init__(
             [
                 ipywidgets.HTML(f"<style>{_CSS}</style>", layout={"display": "none"}),
                 panel.widget(),
-                tools.add_class("rpg-tools"),
+                ipywidgets.Box([*tools, self._status]).add_class("rpg-row").add_class("rpg-tools"),
+                self._files,
                 ipywidgets.Box([self._image, self._numbers]).add_class("rpg-row"),
             ]
         )
         self.add_class("rpg-explorer")
         self._scout()
         self._refresh()
-        for widget in [*self.controls.values(), self._showing]:
+        for widget in [*self.controls.values(), self._showing, self._format, self._export]:
             widget.observe(self._refresh, "value")
 
-    def _ask(self, *positions: tuple[str, Any]) -> Data:
-        return read(self._function(**self._panel.arguments(dict(positions))))
+    def _ask(self, positions: Positions) -> Data:
+        return read(self._function(**self._panel.arguments(positions)))
 
     def _scout(self) -> None:
         """Size the axes for the controls' extremes, as far as a moment allows."""
@@ -98,18 +114,40 @@ class Explorer(ipywidgets.VBox):
         for positions in [self._panel.positions(), *self._panel.corners()]:
             began = time.monotonic()
             with contextlib.suppress(Exception):  # shown if the user goes to that setting
-                self._scale.cover(self._answer(*positions.items()))
+                self._scale.cover(self._answer(positions))
             if 3 * time.monotonic() - 2 * began > deadline:
                 break
 
+    def _add_pin(self) -> None:
+        self._pins = list(dict.fromkeys([*self._pins, self._panel.positions()]))[-_MOST_PINS:]
+        self._refresh()
+
+    def _drop_pins(self) -> None:
+        self._pins = []
+        self._refresh()
+
+    def _start_over(self) -> None:
+        with self._lock:
+            self._resetting = True
+            for control in self._panel.controls.values():
+                control.widget.value = control.start
+            self._showing.value, self._format.index, self._export.value = (
+                self._look.showing,
+                0,
+                False,
+            )
+            self._resetting = False
+            self._drop_pins()
+
     def _refresh(self, _: object = None) -> None:
         with self._lock:
+            if self._resetting:
+                return
             self._status.value = '<div class="rpg-busy" role="status">Working…</div>'
             try:
-                self._show(self._answer(*self._panel.positions().items()))
+                self._show(self._panel.compare([*self._pins, self._panel.positions()]))
             except (Exception, KeyboardInterrupt) as error:
-                self.error, self._view = error, None
-                self._image.layout.display = "none"
+                self.error, self._view, self._files.value = error, None, ""
                 self._numbers.value = (
                     '<div class="rpg-error tex2jax_ignore mathjax_ignore" role="alert">'
                     f"{escape(self._problem())}</div>"
@@ -117,46 +155,57 @@ class Explorer(ipywidgets.VBox):
                 if isinstance(error, KeyboardInterrupt):
                     raise
             finally:
+                self._pin.disabled = self._view is None
+                for part, on in [
+                    (self._image, self._view),
+                    (self._unpin, self._pins),
+                    (self._files, self._files.value),
+                ]:
+                    part.layout.display = None if on else "none"
                 self._status.value = ""
 
     def _problem(self) -> str:
         notes = "".join(f" {note}" for note in getattr(self.error, "__notes__", ()))
         return f"No answer at these settings. {type(self.error).__name__}: {self.error}{notes}"
 
-    def _show(self, data: Data) -> None:
+    def _show(self, settings: dict[str, Positions]) -> None:
+        data = overlay({label: self._answer(positions) for label, positions in settings.items()})
         self._scale.cover(data)
         look = self._scale.settle(replace(self._look, showing=self._showing.value), data)
         data = data.shown(look.showing)
         self.error, self._view = None, (data, look)
         draw(self._axes, data, look, self._scale)
         self._image.value = self._picture.png()
-        self._image.layout.display = None
         has_glance = data.is_odds and data.numeric
         self._showing.layout.display = None if has_glance else "none"
+        self._format.layout.display = "none" if data.has_words else None
         self._numbers.value = (
             f'<div class="{"rpg-glance" * has_glance}" tabindex="0">'
             f"{html_table(self._rows(_LIVE_ROWS))}</div>"
         )
+        files = ""
+        if self._export.value:
+            calls = {label: self._panel.arguments(each) for label, each in settings.items()}
+            code = as_code(self._function, calls, replace(self._look, showing=look.showing))
+            files = exports.pane(data, look, self._format.value, self._picture, code)
+        self._files.value = files
 
     def _rows(self, most: int | None) -> tables.Rows:
         assert self._view is not None
         data, look = self._view
-        heading, *rows = tables.table(data, look, most=most)
-        return [heading, *tables.glance(data), *rows]
-
-    def _settings(self) -> str:
-        controls = self._panel.controls.values()
-        return "; ".join(f"{control.label}: {control.text}" for control in controls)
+        heading, *rows = tables.table(data, look, self._format.value, most)
+        return [heading, *tables.glance(data, self._format.value), *rows]
 
     def __repr__(self) -> str:
         body = text_table(self._rows(_SAVED_ROWS)) if self._view else self._problem()
-        return "\n".join(filter(None, (self._look.title, self._settings(), body)))
+        settings = self._panel.describe(self._panel.positions())
+        return "\n".join(filter(None, (self._look.title, settings, body)))
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """The live widget, with a picture and the numbers for readers who have no kernel."""
         bundle = dict(super()._repr_mimebundle_(**kwargs), **{"text/plain": repr(self)})
         if self._view:
-            settings = textwrap.wrap(self._settings(), 90)
+            settings = textwrap.wrap(self._panel.describe(self._panel.positions()), 90)
             picture = still(bytes(self._image.value), settings, self._rows(_SAVED_ROWS))
             bundle["image/png"] = base64.b64encode(picture).decode()
         return bundle

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from rpgrules.odds.text import decimal, percent, short
+from rpgrules.odds.text import decimal, digits, percent, short
 from rpgrules.views.data import Data, Look
 
 Rows = list[list[str]]
@@ -28,15 +28,21 @@ def values(data: Data, look: Look) -> tuple[list[str], list[tuple[Any, list[Any]
     heading = [look.xlabel, *(series.label or look.ylabel for series in data.series)]
     if data.is_odds and data.numeric and not data.series[0].label:
         heading[1] = look.showing
+    if data.is_odds and isinstance(data.ys[0], float):
+        heading[0] += " (floats, not exact)"
     rows = [(x, [series.points.get(x) for series in data.series]) for x in data.xs]
     for edge in dict.fromkeys(edge for series in data.series for edge in series.beyond):
         rows.append((edge, [series.beyond.get(edge) for series in data.series]))
     return heading, rows
 
 
-def table(data: Data, look: Look, style: str = "percent", most: int | None = None) -> Rows:
-    """The table beside a chart. Past `most` rows, the middle ones are left out and counted."""
+def table(data: Data, look: Look, style: str, most: int | None = None, whole: bool = False) -> Rows:
+    """The table beside a chart. Past `most` rows, the middle ones are left out and counted.
+
+    A long fraction is shortened, unless it is wanted `whole`.
+    """
     write = FORMATS[style][0 if look.percent else 1]
+    write = digits if whole and write is short else write
     heading, rows = values(data, look)
     if most and len(rows) > most + 1:
         half = most // 2
@@ -48,7 +54,7 @@ def table(data: Data, look: Look, style: str = "percent", most: int | None = Non
     return [heading, *([str(x), *map(cell, ys)] for x, ys in rows)]
 
 
-def glance(data: Data, style: str = "percent") -> Rows:
+def glance(data: Data, style: str) -> Rows:
     """Mean, median and spread (the standard deviation) of each distribution of numbers."""
     all_odds = [series.odds for series in data.series if series.odds is not None]
     if not (data.is_odds and data.numeric):

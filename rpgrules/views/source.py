@@ -1,0 +1,94 @@
+"""The Python code that reproduces an explorer's view."""
+
+import ast
+import contextlib
+import dataclasses
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+
+from rpgrules.odds.distribution import Distribution
+from rpgrules.views.data import Look
+
+
+class _Writer:
+    """Writes values as code, by the user's own names where they have them, and notes imports."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.imports = {"from rpgrules import plot"}
+        self._names = vars(sys.modules["__main__"]) | getattr(function, "__globals__", {})
+
+    def call(self, function: Any, *args: Any, **keywords: Any) -> str:
+        parts = [*map(self.write, args), *(f"{k}={self.write(v)}" for k, v in keywords.items())]
+        return f"{self.write(function)}({', '.join(parts)})"
+
+    def write(self, value: Any) -> str:
+        if type(value) in (int, float, bool, str, range, type(None)):
+            return repr(value)
+        if inspect.isroutine(value) or inspect.isclass(value):
+            return self._definition(value)
+        if name := self._name(value):
+            return name
+        if isinstance(value, functools.partial):
+            return self.call(functools.partial, value.func, *value.args, **value.keywords)
+        if isinstance(value, sympy.Rational):
+            self.imports.add("from sympy import Rational")
+            return f"Rational({value.p}, {value.q})"
+        if isinstance(value, Distribution):
+            return self.call(Distribution, value._weights)
+        if dataclasses.is_dataclass(value):
+            fields = [(f, getattr(value, f.name)) for f in dataclasses.fields(value) if f.init]
+            return self.call(type(value), **{f.name: v for f, v in fields if v != f.default})
+        if type(value) is dict:
+            pairs = (f"{self.write(k)}: {self.write(v)}" for k, v in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        if type(value) in (list, tuple):
+            items = ", ".join(map(self.write, value))
+            return f"[{items}]" if type(value) is list else f"({items}{',' * (len(value) == 1)})"
+        return repr(value)
+
+    def _name(self, value: Any) -> str:
+        return next((k for k, v in self._names.items() if v is value and k[0] != "_"), "")
+
+    def _definition(self, value: Any) -> str:
+        name, (package, *inner) = value.__name__, value.__module__.split(".")
+        if package == "rpgrules" and inner[0] == "systems":
+            self.imports.add(f"from rpgrules.systems import {inner[1]}")
+            return f"{inner[1]}.{name}"
+        if (
+            name.isidentifier()
+            and package != "__main__"
+            and hasattr(sys.modules.get(package), name)
+        ):
+            self.imports.add(f"from {package} import {name}")
+            return str(name)
+        if inspect.ismethod(value):
+            return f"{self.write(value.__self__)}.{name}"
+        return self._name(value) or (_lambda(value) if name == "<lambda>" else name)
+
+
+def _lambda(function: Any) -> str:
+    """A lambda's own text, where Python still has it."""
+    with contextlib.suppress(OSError, SyntaxError):
+        wanted = function.__code__.co_firstlineno, list(inspect.signature(function).parameters)
+        for node in ast.walk(ast.parse("".join(inspect.findsource(function)[0]))):
+            if isinstance(node, ast.Lambda) and wanted == (
+                node.lineno,
+                [a.arg for a in node.args.args],
+            ):
+                return f"({ast.unparse(node)})"
+    return "your_function"
+
+
+def as_code(function: Callable[..., Any], calls: Mapping[str, dict[str, Any]], look: Look) -> str:
+    """A call of `plot` on the function's result for each labelled set of arguments."""
+    writer = _Writer(function)
+    results = {label: writer.call(function, **arguments) for label, arguments in calls.items()}
+    labelled = "".join(f"    {label!r}: {result},\n" for label, result in results.items())
+    result = results.get("", f"{{\n{labelled}}}")
+    options = "".join(f", {k}={v!r}" for k, v in vars(look).items() if v != getattr(Look, k))
+    return "\n".join([*sorted(writer.imports), f"plot({result}{options})"])
