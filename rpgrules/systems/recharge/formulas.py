@@ -1,9 +1,4 @@
-"""Recharge dice: one shared cooldown for D&D 5E encounter abilities.
-
-A fan-made rule, published as '"Mass Effect 3 esque" Ability System', enworld.org thread 679980.
-"""
-
-from dataclasses import dataclass
+"""Closed forms for one ability, used whenever it is ready. The tests hold them to the game."""
 
 import sympy
 
@@ -13,18 +8,7 @@ from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, is_formula, ratio
 from rpgrules.odds.limits import check_size
 from rpgrules.odds.waiting import Waiting
-
-__all__ = ["Rules", "downtime", "recharge_chance", "uses"]
-
-
-@dataclass(frozen=True)
-class Rules:
-    """The rule's numbers, with the published values as defaults."""
-
-    target: int = 4
-
-    def __post_init__(self) -> None:
-        checks.settle(self, target=checks.whole("target", self.target, 1))
+from rpgrules.systems.recharge.rules import Rules, check_rules
 
 
 def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
@@ -33,7 +17,7 @@ def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
     A symbol for `die` gives the formula, which holds for dice that can reach the target.
     """
     die = checks.whole_or_symbol("die", die, 1)
-    faces = die - rules.target + 1
+    faces = die - check_rules(rules).target + 1
     return ratio(faces if is_formula(die) else max(faces, 0), die)
 
 

@@ -1,0 +1,78 @@
+"""What a designer sets: the rule's numbers and switches, and a character's abilities."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rpgrules.odds import checks
+from rpgrules.odds.exact import Number
+from rpgrules.systems import settings
+
+# The words in the games' options, which no ability may take for its name.
+ATTACK, DODGE, NO_REACTION, THEN = "attack", "Dodge", "no reaction", ", then "
+
+_MOST_ABILITIES, _MOST_SIDES = 30, 1000
+
+
+@dataclass(frozen=True)
+class Rules(settings.Checked):
+    """The defaults are the published rule, and one ruling: `dodge_after_ability`."""
+
+    target: int = settings.whole(4, "Roll needed to recharge", low=1, slider=range(2, 7))
+    dodge_clears: bool = settings.switch(True, "Dodge ends Depleted")
+    dodge_after_ability: bool = settings.switch(True, "Dodge works after an ability")
+    ability_after_dodge: bool = settings.switch(True, "An ability may follow Dodge")
+
+
+@dataclass(frozen=True)
+class Ability:
+    """An encounter ability. `die` is a number of sides, and `value` what one use is worth.
+
+    `action` is "action", "bonus" or "reaction". An ability that rides on an attack or a spell is
+    an action, and its value includes that attack.
+    """
+
+    name: str
+    die: int
+    value: Number
+    action: str = "action"
+
+    def __post_init__(self) -> None:
+        name = self.name.strip() if isinstance(self.name, str) else ""
+        if not name or name in (ATTACK, DODGE, NO_REACTION) or THEN in name:
+            raise ValueError(
+                f"name must be some text other than {ATTACK!r}, {DODGE!r} or {NO_REACTION!r}, "
+                f"with no {THEN!r} in it, not {self.name!r}"
+            )
+        action = checks.word("action", self.action, ("action", "bonus", "bonus action", "reaction"))
+        checks.settle(
+            self,
+            name=name,
+            die=checks.whole("die", self.die, 1, _MOST_SIDES),
+            value=checks.number("value", self.value),
+            action=action.removesuffix(" action"),
+        )
+
+
+def check_rules(rules: Rules) -> Rules:
+    """Refuse anything but this system's `Rules`."""
+    if not isinstance(rules, Rules):
+        raise ValueError(f"rules must be a recharge.Rules(...), not {rules!r}")
+    return rules
+
+
+def check_abilities(abilities: Iterable[Ability]) -> list[Ability]:
+    """A character's abilities as a list, each with a name of its own. One alone will do."""
+    listed: list[object] = [abilities]
+    if isinstance(abilities, Iterable):
+        listed = list(itertools.islice(abilities, _MOST_ABILITIES + 1))
+    found = [each for each in listed if isinstance(each, Ability)]
+    if len(found) < len(listed):
+        raise ValueError(f"abilities must be a list of recharge.Ability(...), not {abilities!r}")
+    if len(found) > _MOST_ABILITIES:
+        raise ValueError(f"abilities must be a list of {_MOST_ABILITIES} at most")
+    names = [ability.name for ability in found]
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"abilities must differ in name, and {name!r} is there twice")
+    return found
