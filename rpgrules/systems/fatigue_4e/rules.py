@@ -1,0 +1,134 @@
+"""The rule's numbers and switches, and the parts of it that need no dice."""
+
+from dataclasses import dataclass
+
+from rpgrules.odds import checks
+from rpgrules.systems import settings
+from rpgrules.systems.settings import switch, whole
+
+MOST_SURGES = 100
+ROLES = ("minion", "regular", "elite", "solo")
+
+_CLASS_SURGES = {
+    "paladin": 10,
+    "fighter": 9,
+    "cleric": 7,
+    "warlord": 7,
+    "ranger": 6,
+    "rogue": 6,
+    "warlock": 6,
+    "wizard": 6,
+}
+_ACTIONS = ("standard", "traded standard", "move", "minor")
+_PHYSICAL = ("strength", "dexterity", "constitution")
+_MENTAL = ("intelligence", "wisdom", "charisma")
+_WORSE = {"slowed": "immobilized", "dazed": "stunned", "stunned": "unconscious"}
+_CONDITIONS = (
+    *_WORSE,
+    *("blinded", "deafened", "dominated", "dying", "helpless", "immobilized", "marked"),
+    *("petrified", "prone", "restrained", "surprised", "unconscious", "weakened"),
+)
+
+
+@dataclass(frozen=True)
+class Rules(settings.Checked):
+    """The rule's numbers and switches, with the published values as defaults."""
+
+    threshold_divisor: int = whole(2, "Threshold is surges divided by", 1, slider=range(1, 5))
+    extra_action_points: int = whole(1, "Points for an extra action", 1, slider=range(1, 4))
+    fatigued_action_points: int = whole(1, "Points for acting Fatigued", slider=range(4))
+    save_target: int = whole(10, "A save needs", 1, 21)
+    skill_penalty: int = whole(2, "Penalty to physical skills")
+    slowed_speed: int = whole(2, "Speed when slowed")
+    short_rest_relief: int = whole(1, "Points a short rest removes", slider=range(4))
+    extended_rest_thresholds: int = whole(1, "Thresholds a night removes", slider=range(3))
+    rest_cap_thresholds: int = whole(1, "Thresholds a day's rests can remove", slider=range(3))
+    surge_relief: int = whole(1, "Points a surge removes", 1, slider=range(1, 4))
+    effect_points: int = whole(1, "Points an enemy's effect deals", slider=range(4))
+
+    monster_level_divisor: int = whole(2, "Monster threshold is level divided by", 1)
+    regular_from_level: int = whole(4, "Regular monsters tire from level", 1)
+    elite_bonus: int = whole(2, "Elite's threshold bonus")
+    solo_bonus: int = whole(5, "Solo's threshold bonus")
+    elite_save_bonus: int = whole(2, "Elite's save bonus")
+    solo_save_bonus: int = whole(5, "Solo's save bonus")
+
+    # Rulings, where the published rule is silent.
+    only_crossing_fatigues: bool = switch(False, "Only crossing the threshold fatigues")
+    every_point_blocks_save: bool = switch(False, "Every point blocks the save")
+    extra_standard_costs_both: bool = switch(True, "A Fatigued extra action pays both costs")
+    monster_collapse_thresholds: int = whole(2, "Thresholds that drop a monster", 1, 10)
+
+    # No part of the published rule: what the player is offered, and a limit to try out.
+    allow_collapse: bool = switch(False, "Offer actions that knock you out")
+    most_extra_actions: int = whole(0, "Extra actions a turn (0: no limit)")
+
+
+def checked(rules: Rules) -> Rules:
+    """`rules`, if that is what it is."""
+    if not isinstance(rules, Rules):
+        raise TypeError(f"rules must be a fatigue_4e.Rules(...), not {rules!r}")
+    return rules
+
+
+def daily_surges(character_class: str, constitution_modifier: int = 0, feats: int = 0) -> int:
+    """The healing surges that a character always has. `feats` is how many of them feats add.
+
+    >>> daily_surges("Fighter", constitution_modifier=2)
+    11
+    """
+    base = _CLASS_SURGES[checks.word("character_class", character_class, _CLASS_SURGES)]
+    modifier = checks.whole("constitution_modifier", constitution_modifier, -5, 20)
+    return base + modifier + checks.whole("feats", feats, 0, 20)
+
+
+def threshold(surges: int, rules: Rules = Rules()) -> int:
+    """The points that make a character Fatigued. Leave out surges lent by a ritual or an item."""
+    return checks.whole("surges", surges, 1, MOST_SURGES) // checked(rules).threshold_divisor
+
+
+def monster_threshold(level: int, role: str, rules: Rules = Rules()) -> int | None:
+    """The threshold of a "minion", "regular", "elite" or "solo", or None if it has none."""
+    level, role = checks.whole("level", level, 1, 100), checks.word("role", role, ROLES)
+    rules = checked(rules)
+    if role == "minion" or (role == "regular" and level < rules.regular_from_level):
+        return None
+    bonus = {"regular": 0, "elite": rules.elite_bonus, "solo": rules.solo_bonus}[role]
+    return level // rules.monster_level_divisor + bonus
+
+
+def action_cost(
+    action: str, *, extra: bool = False, fatigued: bool = False, rules: Rules = Rules()
+) -> int:
+    """The points for a "standard", "traded standard", "move" or "minor" action.
+
+    >>> action_cost("standard", extra=True, fatigued=True)
+    2
+    """
+    standard = checks.word("action", action, _ACTIONS).endswith("standard")
+    strained = checks.flag("fatigued", fatigued) and standard
+    strain = checked(rules).fatigued_action_points if strained else 0
+    if not checks.flag("extra", extra):
+        return strain
+    return rules.extra_action_points + (strain if rules.extra_standard_costs_both else 0)
+
+
+def fatigued_speed(speed: int, rules: Rules = Rules()) -> int:
+    """The squares that a Fatigued creature can move: it is slowed, and no worse."""
+    return min(checks.whole("speed", speed, 0), checked(rules).slowed_speed)
+
+
+def fatigued_skill(ability: str, rules: Rules = Rules()) -> int:
+    """What being Fatigued adds to the skills of an ability, such as "Strength"."""
+    physical = checks.word("ability", ability, _PHYSICAL + _MENTAL) in _PHYSICAL
+    return -checked(rules).skill_penalty * physical
+
+
+def fatigued_effect(condition: str) -> str:
+    """What a Fatigued creature suffers when another effect imposes `condition`. Steps don't chain.
+
+    >>> fatigued_effect("dazed")
+    'stunned'
+    """
+    condition = checks.word("condition", condition, _CONDITIONS)
+    return _WORSE.get(condition, condition)
