@@ -1,0 +1,237 @@
+"""One fight, round by round, against the same enemies under either rule."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rpgrules import Distribution, End, Game, Table, dice
+from rpgrules.odds import checks
+from rpgrules.odds.base import Odds
+from rpgrules.odds.exact import Number, is_formula
+from rpgrules.systems.fate_marks.marked import Hero, Marked
+from rpgrules.systems.fate_marks.plain import Plain, PlainHero
+from rpgrules.systems.fate_marks.rules import Rules, check_kind, check_marks, fatal_marks
+
+MOST_HP, MOST_ENEMIES, MOST_ATTACKS = 1000, 20, 10
+
+
+def read_damage(name: str, damage: Any, enough: int) -> Distribution:
+    """Dice as whole points of damage. All from `enough` up do the same, so dice may explode."""
+    try:
+        if isinstance(damage, str):
+            damage = dice(damage)
+        elif not isinstance(damage, Odds):
+            damage = Distribution(damage if hasattr(damage, "items") else {damage: 1})
+        finite: Distribution = damage if isinstance(damage, Distribution) else damage.capped(enough)
+        return finite.map(lambda points: max(checks.whole("each outcome", points), 0))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f'{name} must be dice such as "1d8+2", or a number: {error}') from None
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everyone in a fight but the hero."""
+
+    damage: Distribution
+    hit: Number
+    enemies: int
+    attacks: int
+    finish_off: bool
+    critical: Number
+    critical_damage: Distribution
+    rescue: Number
+
+    @functools.cached_property
+    def critical_share(self) -> Number:
+        return self.critical / self.hit if self.critical != 0 else 0
+
+    def spares(self, hero: Any) -> bool:
+        return not (hero.conscious or self.finish_off)
+
+    def help(self, rule: Any, hero: Any, table: Table) -> Any:
+        """An ally may reach a hero at 0 with a potion."""
+        if hero.hp or not table.chance(self.rescue):
+            return hero
+        table.note("An ally gives a potion")
+        return rule.healed(hero, table.roll(rule.rules.potion))
+
+
+def _scene(
+    enough: int,
+    damage: Any,
+    hit: Any,
+    enemies: int,
+    attacks: int,
+    finish_off: bool,
+    critical: Any,
+    critical_damage: Any,
+    rescue: Any,
+) -> Scene:
+    hit, critical = checks.probability("hit", hit), checks.probability("critical", critical)
+    if not is_formula(hit - critical) and critical > hit:
+        raise ValueError(
+            f"critical must be a chance from 0 to that of a hit, {hit}, not {critical}"
+        )
+    damage = read_damage("damage", damage, enough)
+    return Scene(
+        damage,
+        hit,
+        checks.whole("enemies", enemies, 0, MOST_ENEMIES),
+        checks.whole("attacks", attacks, 0, MOST_ATTACKS),
+        checks.flag("finish_off", finish_off),
+        critical,
+        damage
+        if critical_damage is None
+        else read_damage("critical_damage", critical_damage, enough),
+        checks.probability("rescue", rescue),
+    )
+
+
+class Moment(NamedTuple):
+    """A point in the enemies' part of a round."""
+
+    hero: Any
+    made: int
+    """Attacks made so far."""
+
+    def __str__(self) -> str:
+        return f"{self.hero}, after attack {self.made}"
+
+
+def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple[Any, Any]) -> Game:
+    """`rule` is a `Marked` or a `Plain`, and `start` its kind of hero."""
+    in_all = scene.enemies * scene.attacks
+    mark_price, death_price = prices
+
+    def attack(now: Moment, table: Table) -> Moment:
+        hero = now.hero if now.made % scene.attacks else rule.new_turn(now.hero)
+        table.note(f"Enemy {now.made // scene.attacks + 1} attacks")
+        if table.chance(scene.hit):
+            critical = table.chance(scene.critical_share)
+            damage = table.roll(scene.critical_damage if critical else scene.damage)
+            if absorbed := min(damage, hero.temporary):
+                hero, damage = hero._replace(temporary=hero.temporary - absorbed), damage - absorbed
+            if damage and damage >= hero.hp:
+                table.note(f"Down to 0 hit points, with {damage - hero.hp} damage left over")
+                hero = rule.struck(hero, table, damage - hero.hp, critical)
+            else:
+                hero = hero._replace(hp=hero.hp - damage)
+        return Moment(hero, now.made + 1)
+
+    def over(now: Moment) -> bool:
+        return now.made == in_all or scene.spares(now.hero) or rule.dead(now.hero)
+
+    @functools.cache
+    def attacks_at_once(first: Moment) -> Distribution:
+        """The attacks up to the hero's next choice, as one roll.
+
+        A mob's dice can fall in millions of ways, but leave the hero in only a few states.
+        """
+
+        def step(now: Moment, table: Table) -> Moment | End:
+            after = attack(now, table)
+            return End(after) if over(after) or (now.hero.hp and not after.hero.hp) else after
+
+        return Game(step, first).endings()
+
+    def fight_round(before: Any, table: Table) -> Any:
+        now = Moment(before, 0)
+        while not over(now):
+            standing = now.hero.hp
+            now = attack(now, table) if blow_by_blow else table.roll(attacks_at_once(now))
+            if standing and not now.hero.hp:
+                now = Moment(rule.dropped(now.hero, table, in_all - now.made), now.made)
+        hero, last_turn, acted = now.hero, rule.doomed(now.hero), False
+        if not rule.dead(hero):
+            hero, acted = rule.turn(rule.new_turn(scene.help(rule, hero, table)), table)
+        gained = hero.marks - before.marks
+        lost = mark_price * gained + death_price * (rule.doomed(hero) and not rule.doomed(before))
+        table.tally("actions", int(acted))
+        table.tally("marks", gained)
+        if mark_price or death_price:
+            table.tally("net actions", acted - lost)
+        return End("dead") if last_turn or rule.dead(hero) else rule.new_round(hero)
+
+    return Game(fight_round, start)
+
+
+def fight(
+    hp: int,
+    constitution: int,
+    save: int,
+    damage: Any,
+    hit: Any,
+    enemies: int = 1,
+    attacks: int = 1,
+    marks: int = 0,
+    potions: int = 0,
+    finish_off: bool = False,
+    rules: Rules = Rules(),
+    *,
+    temporary: int = 0,
+    start: str = "unhurt",
+    critical: Any = 0,
+    critical_damage: Any = None,
+    rescue: Any = 0,
+    mark_price: Any = 0,
+    death_price: Any = 0,
+    blow_by_blow: bool = False,
+) -> Game:
+    """A fight under Fate Marks. A step is a round: every enemy's turn, then the hero's.
+
+    It ends "dead", and tallies "actions" and "marks". Enemies leave an incapacitated hero alone
+    unless they `finish_off`.
+
+    `start` is "unhurt", or "conscious" or "incapacitated" at 0 hit points. `critical` is the chance
+    that an attack is a critical hit, which is part of `hit` and deals `critical_damage`. `rescue`
+    is the chance that an ally gives a hero at 0 a potion, just before the hero's turn.
+
+    Give a `mark_price` or a `death_price`, in actions, and the tally "net actions" charges them.
+    `blow_by_blow` rolls the enemies' dice one by one: the same odds, more slowly, and fuller
+    stories.
+    """
+    hp, temporary, potions = _supplies(hp, temporary, potions)
+    rule = Marked(hp, checks.whole("save", save), fatal_marks(constitution, rules), rules)
+    start = checks.word("start", start, ["unhurt", "conscious", "incapacitated"])
+    marks = check_marks(marks, constitution, rules)
+    hero = Hero(hp if start == "unhurt" else 0, marks, start != "incapacitated", potions, temporary)
+    foes = damage, hit, enemies, attacks, finish_off, critical, critical_damage, rescue
+    prices = (
+        checks.number("mark_price", mark_price, 0),
+        checks.number("death_price", death_price, 0),
+    )
+    scene = _scene(2 * hp + temporary, *foes)
+    return _game(rule, scene, hero, checks.flag("blow_by_blow", blow_by_blow), prices)
+
+
+def plain_fight(
+    hp: int,
+    damage: Any,
+    hit: Any,
+    enemies: int = 1,
+    attacks: int = 1,
+    potions: int = 0,
+    finish_off: bool = False,
+    rules: Rules = Rules(),
+    *,
+    temporary: int = 0,
+    critical: Any = 0,
+    critical_damage: Any = None,
+    rescue: Any = 0,
+    blow_by_blow: bool = False,
+) -> Game:
+    """The same fight as `fight`, under death saves and massive damage."""
+    check_kind("rules", rules, Rules)
+    hp, temporary, potions = _supplies(hp, temporary, potions)
+    hero = PlainHero(hp, potions=potions, temporary=temporary)
+    foes = damage, hit, enemies, attacks, finish_off, critical, critical_damage, rescue
+    scene = _scene(2 * hp + temporary, *foes)
+    return _game(Plain(hp, rules), scene, hero, checks.flag("blow_by_blow", blow_by_blow), (0, 0))
+
+
+def _supplies(hp: int, temporary: int, potions: int) -> tuple[int, int, int]:
+    return (
+        checks.whole("hp", hp, 1, MOST_HP),
+        checks.whole("temporary", temporary, 0, MOST_HP),
+        checks.whole("potions", potions, 0, 20),
+    )
