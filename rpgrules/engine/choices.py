@@ -70,14 +70,17 @@ def back_up(moves: Moves, values: Any, unit: Any = 1) -> tuple[list[Any], Picks]
     `values` count in `unit`s of a prize. Worths are weighted: the state's is `worths[0] / total`.
     """
     _, leaves, choices, gains = moves
-    worths = [gain and gain * unit for gain in gains]
+    worths = [gain and gain * unit for gain in gains] if any(gains) else gains.copy()
     for branch, target, _, w in leaves:
         worths[branch] += values[target] * w
     picks = []
     for parent, first, stop in choices:
-        best = max(worths[first:stop])
-        picks.append(worths.index(best, first))
-        worths[parent] += best
+        if stop - first == 2:
+            pick = first + (worths[first + 1] > worths[first])
+        else:
+            pick = worths.index(max(worths[first:stop]), first)
+        picks.append(pick)
+        worths[parent] += worths[pick]
     return worths, tuple(picks)
 
 

@@ -5,6 +5,7 @@ from a chain that play is sure to leave, so no pivot is ever zero, in any order.
 """
 
 import heapq
+from collections.abc import Callable
 from typing import Any
 
 from flint import fmpz, fmpz_mat
@@ -13,39 +14,51 @@ from rpgrules.engine.progress import progress
 from rpgrules.odds.limits import check_memory
 
 Row = dict[int, Any]
+Solver = Callable[[list[Any]], tuple[list[Any], Any]]
+"""From `rhs`, which it uses up, to the solution as numerators over one denominator."""
 
 
-def eliminate(diagonal: list[Any], rows: list[Row], rhs: list[Any]) -> tuple[list[Any], Any]:
-    """The solution as numerators over one denominator. `rows` and `rhs` are used up."""
+def eliminate(diagonal: list[Any], rows: list[Row]) -> Solver:
+    """Does the part of the work that is the same for every `rhs`. The arguments are used up."""
     size, whole = len(rows), isinstance(diagonal[0], fmpz)
     order = _order(rows, 4 * size**2 if whole and size > 20 else None)
     if order is None:
-        return _dense(diagonal, rows, rhs)
+        return _dense(diagonal, rows)
     # Bareiss's method. A row is scaled up to the latest pivot only when it is next needed, so
     # `level` holds the pivot that each was last divided by.
     last: Any = 1
     level = [last] * size
+    script = []  # for each pivot: its row, that row's level, and what was done to other rows
     for done, (k, users) in enumerate(progress(order, "Solving"), 1):
         if whole and done % 256 == 0:
-            check_memory(size + sum(map(len, rows)) // 2, last.bit_length() * size // done)
-        row = rows[k]
-        if level[k] is not last:
-            behind = level[k]
+            check_memory(size + sum(map(len, rows)), last.bit_length() * size // done)
+        row, behind = rows[k], level[k]
+        if behind is not last:
             row = rows[k] = {j: w * last // behind for j, w in row.items()}
-            diagonal[k], rhs[k] = diagonal[k] * last // behind, rhs[k] * last // behind
-        last, constant = diagonal[k], rhs[k]
-        for i in users:
-            behind, old = level[i], rows[i]
-            factor = old.pop(k)
+            diagonal[k] = diagonal[k] * last // behind
+        changes = [(i, rows[i].pop(k), level[i]) for i in users]
+        script.append((k, behind, changes))
+        last = diagonal[k]
+        for i, factor, behind in changes:
             new = {j: factor * w for j, w in row.items()}
             diagonal[i] = (last * diagonal[i] - new.pop(i, 0)) // behind
-            for j, w in old.items():
+            for j, w in rows[i].items():
                 new[j] = new[j] + last * w if j in new else last * w
-            rows[i] = {j: w // behind for j, w in new.items()}
-            rhs[i], level[i] = (last * rhs[i] + factor * constant) // behind, last
-    for k, _ in progress(order[::-1], "Solving"):
-        rhs[k] = sum((w * rhs[j] for j, w in rows[k].items()), last * rhs[k]) // diagonal[k]
-    return rhs, last
+            rows[i], level[i] = {j: w // behind for j, w in new.items()}, last
+
+    def solve(rhs: list[Any]) -> tuple[list[Any], Any]:
+        last: Any = 1
+        for k, behind, changes in progress(script, "Solving"):
+            if behind is not last:
+                rhs[k] = rhs[k] * last // behind
+            last, constant = diagonal[k], rhs[k]
+            for i, factor, behind in changes:
+                rhs[i] = (last * rhs[i] + factor * constant) // behind
+        for k, _, _ in progress(script[::-1], "Solving"):
+            rhs[k] = sum((w * rhs[j] for j, w in rows[k].items()), last * rhs[k]) // diagonal[k]
+        return rhs, last
+
+    return solve
 
 
 def _order(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | None:
@@ -76,7 +89,7 @@ def _order(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | 
     return order
 
 
-def _dense(diagonal: list[Any], rows: list[Row], rhs: list[Any]) -> tuple[list[Any], Any]:
+def _dense(diagonal: list[Any], rows: list[Row]) -> Solver:
     """A system that fills up is quicker in flint's own solver."""
     size = len(rows)
     check_memory(size * size, 400)
@@ -85,5 +98,9 @@ def _dense(diagonal: list[Any], rows: list[Row], rhs: list[Any]) -> tuple[list[A
         matrix[i, i] = diagonal[i]
         for j, w in row.items():
             matrix[i, j] = -w
-    tops, bottom = matrix.solve(fmpz_mat(size, 1, rhs)).numer_denom()
-    return tops.entries(), bottom
+
+    def solve(rhs: list[Any]) -> tuple[list[Any], Any]:
+        tops, bottom = matrix.solve(fmpz_mat(size, 1, rhs)).numer_denom()
+        return tops.entries(), bottom
+
+    return solve

@@ -6,41 +6,66 @@ Values are whole numbers over one shared denominator.
 """
 
 import math
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
-from rpgrules.engine.choices import Goal, Picks, back_up
+from rpgrules.engine.choices import Goal, Moves, Picks, back_up
 from rpgrules.engine.graph import Step
 from rpgrules.engine.progress import progress
 from rpgrules.odds.limits import check_memory
 
 
-def _layers(graph: list[Step], steps: int) -> list[frozenset[int]]:
-    """The states that some play can be in after 0, 1, ... `steps` steps."""
-    targets = [{leaf[1] for leaf in step.leaves} for step in graph]
-    layers, held = [frozenset([0])], 0
-    following: dict[frozenset[int], frozenset[int]] = {}
-    for _ in progress(range(steps), "Looking ahead"):
-        layer = layers[-1]
-        if layer not in following:
-            following[layer] = frozenset().union(*map(targets.__getitem__, layer))
-        layers.append(following[layer])
-        held += len(layer)
-        check_memory(held, 1000)
+def _waits(moves: list[Moves], size: int) -> list[float]:
+    """The fewest steps in which each state could get a prize: 1 for those not yet explored."""
+    sources: list[list[int]] = [[] for _ in range(size)]
+    queue = list(range(len(moves), size))
+    for state, step in enumerate(moves):
+        for target in {leaf[1] for leaf in step.leaves}:
+            sources[target].append(state)
+        if any(leaf[2] for leaf in step.leaves):
+            queue.append(state)
+    waits = [math.inf] * size
+    for state in queue:
+        waits[state] = 1
+    for state in queue:
+        for source in sources[state]:
+            if waits[source] == math.inf:
+                waits[source] = waits[state] + 1
+                queue.append(source)
+    return waits
+
+
+def _layers(moves: list[Moves], waits: list[float], steps: int) -> list[frozenset[int]]:
+    """The states that some play can be in at each step, if it still has time for a prize."""
+    targets = [{leaf[1] for leaf in step.leaves} for step in moves]
+    longest = max((wait for wait in waits if wait < math.inf), default=0)
+    layers, layer, held = [], frozenset([0]), 0
+    timely: dict[tuple[frozenset[int], float], tuple[frozenset[int], frozenset[int]]] = {}
+    for left in progress(range(steps, 0, -1), "Looking ahead"):
+        if (key := (layer, min(left, longest))) not in timely:
+            kept = frozenset(state for state in layer if waits[state] <= left)
+            timely[key] = kept, frozenset().union(*map(targets.__getitem__, kept))
+        kept, layer = timely[key]
+        layers.append(kept)
+        held += len(kept)
+        check_memory(held, 1500)
     return layers
 
 
 def plan_steps(
     graph: list[Step], goal: Goal, steps: int, exact: bool
-) -> tuple[Any, Any, list[dict[int, Picks]]]:
+) -> tuple[Any, Any, Callable[[int, int], Picks | None]]:
     """The start's value as top and bottom, and the picks by steps left and state."""
     moves = [goal.moves(state, step) for state, step in enumerate(graph)]
-    *layers, last = _layers(graph, steps)
-    values, bottom = dict.fromkeys(last, 0), 1
+    waits = _waits(moves, graph[-1].known if graph else 1)
+    values: dict[int, Any] = defaultdict(int)
     plan: list[dict[int, Picks]] = [{}]
     shared: dict[Picks, Picks] = {}
-    for layer in progress(layers[::-1], "Planning"):
+    bottom = 1
+    for layer in progress(_layers(moves, waits, steps)[::-1], "Planning"):
         common = math.lcm(*{moves[state].total for state in layer}) if exact else 1
-        after, values, chosen = values, {}, {}
+        after, values, chosen = values, defaultdict(int), {}
         for state in layer:
             step = moves[state]
             worths, picks = back_up(step, after, bottom)
@@ -51,4 +76,10 @@ def plan_steps(
         bottom *= common
         plan.append(chosen)
         check_memory(2 * len(layer), bottom.bit_length())
-    return values[0], bottom, plan
+
+    def picks_at(left: int, state: int) -> Picks | None:
+        if state < len(moves) and waits[state] > left:  # nothing is at stake, so all options tie
+            return tuple(first for _, first, _ in moves[state].choices)
+        return plan[left].get(state)
+
+    return values[0], bottom, picks_at

@@ -37,6 +37,7 @@ class Solution:
         self._known: dict[int, tuple[Any, int]] = {}  # numerator and block
         self._bottoms: list[Any] = []
         bits = 0
+        latest = None  # a rule with a counter repeats one component, which is then eliminated once
         for block in progress(blocks, "Solving"):
             tops, bottom = self.sums([rows[i] for i in block])
             tops = [
@@ -47,10 +48,17 @@ class Solution:
                 divisor = diagonal[block[0]]
             else:
                 place = {state: i for i, state in enumerate(block)}
-                inner = [
-                    {place[j]: w * one for j, w in rows[i].items() if j in place} for i in block
-                ]
-                tops, divisor = eliminate([diagonal[i] * one for i in block], inner, tops)
+                inner = [{place[j]: w for j, w in rows[i].items() if j in place} for i in block]
+                system = [diagonal[i] for i in block], inner
+                if system != latest:
+                    latest, solver = (
+                        system,
+                        eliminate(
+                            [w * one for w in system[0]],
+                            [{j: w * one for j, w in row.items()} for row in inner],
+                        ),
+                    )
+                tops, divisor = solver(tops)
             common = bottom = bottom * divisor
             for top in tops:
                 if common != 1:

@@ -55,7 +55,7 @@ class Plan:
             from rpgrules.engine.floats import in_floats
 
             known = list(map(in_floats, known))
-        self._picks: Any  # by steps left, or by None, and then by state
+        self._picks: Any  # from steps left, or None, and a state
         if steps is not None:
             top, bottom, self._picks = plan_steps(known, goal, steps, exact)
         else:
@@ -69,7 +69,7 @@ class Plan:
                     "Give best a number of steps, or give the rule an End",
                 ) from None
             top, bottom = (value.p, value.q) if exact else (value, 1)
-            self._picks = {None: picks}
+            self._picks = lambda _, number: picks.get(number)
         top, bottom = top * goal.unit.numerator, bottom * goal.unit.denominator
         self.value = ratio(top, bottom) if exact else top / bottom
 
@@ -102,17 +102,17 @@ class Plan:
     def _place(self, left: int | None, decision: Decision, history: History) -> int:
         """The place of the best option."""
         number = self._graph.numbers.get(decision.state)
-        if number is None or number not in self._picks[left]:
+        if number is None or (picks := self._picks(left, number)) is None:
             raise fault(decision.state, "the plan has no advice", "Ask about a state it reaches")
         index = self._points(number)[history].index
-        return int(self._picks[left][number][index] - self._graph.steps[number].choices[index][1])
+        return int(picks[index] - self._graph.steps[number].choices[index][1])
 
     def _visited(self, everywhere: bool) -> Iterator[tuple[int | None, int, Picks]]:
         """Steps left, state and picks, wherever this plan, or else any play, can be."""
         queue, seen = [(self._steps, 0)], {(self._steps, 0)}
         for left, number in queue:
             if left != 0:
-                step, picks = self._graph.steps[number], self._picks[left][number]
+                step, picks = self._graph.steps[number], self._picks(left, number)
                 yield left, number, picks
                 branches = taken(step.choices, picks)
                 for branch, target, _, _ in step.leaves:

@@ -126,3 +126,18 @@ def test_a_tally_that_only_other_choices_use_is_zero():
         return End()
 
     assert Game(step, 0).following(lambda _: " Rest").expected("pay") == 0
+
+
+def test_a_plan_has_advice_when_the_prize_is_out_of_reach():
+    def climb(height, table):
+        if height == 3:
+            table.tally("views")
+        if table.choose("do", ["wait", "climb"]) == "wait":
+            return height
+        return min(height + 1, 3) if table.chance(0.5) else 0
+
+    plan = Game(climb, 0).best("views", 4)
+    assert plan.value == plan.game.expected("views", 4) == Rational(1, 8)
+    advice = plan.table().set_index(["steps left", "state"])["best choice"]
+    assert (advice[4, 0], advice[3, 1], advice[3, 0]) == ("climb", "climb", "wait")
+    assert Game(climb, 0).best("views", 3).value == 0
