@@ -1,11 +1,13 @@
 """How the package and its Binder set-up hang together."""
 
+import ast
 import json
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 
 import rpgrules
@@ -34,3 +36,37 @@ def test_binder_opens_on_the_start_page():
     layout = json.loads((ROOT / "binder/workspace.json").read_text())["data"]
     opened = layout[layout["layout-restorer:data"]["main"]["current"]]["data"]["path"]
     assert ROOT / opened == min((ROOT / "notebooks").glob("*.ipynb"))
+
+
+MAY_IMPORT = {
+    "odds": {"odds"},
+    "engine": {"odds", "engine"},
+    "systems": {"odds", "engine", "systems"},
+    "design": {"odds", "engine", "design"},
+    "views": {"odds", "engine", "views"},
+}
+
+
+def imported(path):
+    """The full names of all that a module imports, with public names traced to their homes."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module == "rpgrules":
+            yield from (getattr(rpgrules, alias.name).__module__ for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield node.module
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_point_one_way(layer):
+    names = {name for path in (ROOT / "rpgrules" / layer).rglob("*.py") for name in imported(path)}
+    assert {name.split(".")[1] for name in names if name.startswith("rpgrules.")} <= MAY_IMPORT[
+        layer
+    ]
+    if layer != "views":
+        assert not {"matplotlib", "ipywidgets"} & {name.split(".")[0] for name in names}
+    if layer == "systems":  # written on the public engine, as a designer would
+        inner = {name for name in names if name.startswith("rpgrules.engine.")}
+        assert inner <= {f"rpgrules.engine.{name}" for name in ("game", "plan", "table", "terms")}

@@ -37,7 +37,7 @@ def test_a_drag_ends_on_its_last_value_and_an_error_clears(lab):
     expect(row(explorer, "mean")).to_have_text(["mean", "13"])
 
     explorer = lab.locator(".rpg-explorer").last
-    lab.get_by_text("Your own dice").first.scroll_into_view_if_needed()
+    explorer.evaluate("element => element.scrollIntoView()")
     for notation, shown in [("2d<b>", "Cannot read the dice '2d<b>'"), ("d8", "12.50%")]:
         explorer.get_by_role("textbox").fill(notation)
         explorer.get_by_role("textbox").press("Enter")

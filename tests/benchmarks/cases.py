@@ -1,0 +1,43 @@
+"""What the benchmark asks, as expressions in the `with_` modules."""
+
+BOTH, STORM = ("icepool", "storm"), ("storm",)
+
+PEERS = {
+    "spiral, 100 rounds": ("spiral(100)", BOTH),
+    "spiral, 300 rounds": ("spiral(300)", BOTH),
+    "marks, H = 30": ("marks(30)", BOTH),
+    "marks, H = 100": ("marks(100)", STORM),
+    "marks, H = 300": ("marks(300)", STORM),
+    "uneven marks, H = 30": ("marks(30, uneven=True)", BOTH),
+    "uneven marks, H = 100": ("marks(100, uneven=True)", STORM),
+    "pacing, 100 rounds": ("pacing(100)", STORM),
+    "pacing, 1000 rounds": ("pacing(1000)", STORM),
+    "pacing, 1000 rounds, no ceiling": ("pacing(1000, must_rest=None)", STORM),
+}
+
+GROWTH = {
+    "spiral, 1000 rounds": "spiral(1000)",
+    "marks, H = 300": "marks(300)",
+    "uneven marks, H = 300": "marks(300, uneven=True)",
+    "pacing, 10,000 rounds": "pacing(10_000)",
+    "marks in floats, 100,009 states": "marks(12_500, exact=False)",
+}
+
+LIMITS = {
+    name: f"refused(lambda: {question})"
+    for name, question in {
+        "100000d100": "dice('100000d100')",
+        "A total that grows by d2 for ever": "growing('d2').endings()",
+        "A total that grows by d100 for ever": "growing('d100').endings()",
+        "Ten d6 rolled one by one": "Game(ten_dice, 0).endings()",
+        "A loop inside a step": "Game(endless_rolling, 0).endings()",
+        "A million steps": "growing('d6').after(10**6)",
+        "A million settings": "sweep(lambda a, b: a, a=range(1000), b=range(1000))",
+        "spiral, 100,000 rounds": "spiral(100_000)",
+        "pacing, 100,000 rounds, no ceiling": "pacing(100_000, must_rest=None)",
+    }.items()
+}
+
+IMPORTS = {f"import {name}": f"__import__({name!r}).__name__" for name in ("sympy", "rpgrules")}
+
+SYSTEMS = {}

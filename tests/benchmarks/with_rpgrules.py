@@ -1,0 +1,40 @@
+"""The workloads and some rules that are too large, through the public API."""
+
+import workloads
+
+from rpgrules import End, Game, TooLarge, dice, sweep  # noqa: F401 (the cases use them)
+
+
+def spiral(rounds):
+    return dict(workloads.spiral().total("successes", rounds))
+
+
+def marks(full, uneven=False, exact=True):
+    return workloads.marks(full, uneven, exact).length().mean()
+
+
+def pacing(rounds, must_rest=13):
+    return workloads.pacing(must_rest).best("successes", rounds).value
+
+
+def refused(question):
+    """The limit that `question()` passes."""
+    try:
+        question()
+    except TooLarge as error:
+        return str(error).partition("passes the ")[2].split()[0]
+    raise AssertionError("it was answered")
+
+
+def growing(notation):
+    return Game(lambda total, table: total + table.roll(notation), 0)
+
+
+def ten_dice(state, table):
+    return End(sum(table.roll("d6") for _ in range(10)))
+
+
+def endless_rolling(state, table):
+    while table.roll("d6") != 6:
+        pass
+    return End()
