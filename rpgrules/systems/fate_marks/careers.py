@@ -55,7 +55,7 @@ class Campaign(settings.Checked):
     rounds: int = settings.whole(4, "Rounds per fight", 1, 10, slider=range(2, 6))
     enemies: int = settings.whole(1, "Enemies on this character", 1, 6, slider=range(1, 3))
     attacks: int = settings.whole(1, "Attacks per enemy", 1, 4, slider=range(1, 3))
-    hit: int = settings.whole(50, "Chance to be hit (%)", 5, 100, slider=range(25, 80, 5))
+    hit: int = settings.whole(40, "Chance to be hit (%)", 5, 100, slider=range(25, 80, 5))
     finish_off: bool = settings.switch(False, "Enemies attack the fallen")
     rescue: int = settings.whole(50, "Healed at 0, per round (%)", 0, 100, range(0, 101, 25))
     traps: int = settings.whole(1, "Traps per level", 0, 30, slider=range(4))
@@ -150,14 +150,17 @@ def career(
         fades = rules.fade_every and now.level % rules.fade_every == 0
         return max(marks - 1, 0) if fades else marks
 
-    def plain_level(now: Veteran, table: Table) -> int | None:
-        hp = character.hp(now.level)
-        dangers = _dangers(now.level, character, campaign, Plain(hp, rules), PlainHero(hp))
-        lives = Rational(1)
+    @functools.cache
+    def plain_fate(level: int) -> Distribution:
+        hp, lives = character.hp(level), Rational(1)
+        dangers = _dangers(level, character, campaign, Plain(hp, rules), PlainHero(hp))
         for death in [*(danger.chance((0, True)) for danger in dangers), outright]:
-            lives *= 1 - death * (1 - raised(now.level))
+            lives *= 1 - death * (1 - raised(level))
+        return Distribution({"alive": lives, "dead": 1 - lives})
+
+    def plain_level(now: Veteran, table: Table) -> int | None:
         table.tally("marks", 0)
-        return 0 if table.chance(lives) else None
+        return 0 if table.roll(plain_fate(now.level)) == "alive" else None
 
     play: Callable[[Veteran, Table], int | None] = plain_level if plain else marked_level
 

@@ -48,12 +48,9 @@ class Scene:
     def spares(self, hero: Any) -> bool:
         return not (hero.conscious or self.finish_off)
 
-    def help(self, rule: Any, hero: Any, table: Table) -> Any:
-        """An ally may reach a hero at 0 with a potion."""
-        if hero.hp or not table.chance(self.rescue):
-            return hero
-        table.note("An ally gives a potion")
-        return rule.healed(hero, table.roll(rule.rules.potion))
+    def rescues(self, hero: Any, table: Table) -> bool:
+        """Whether an ally reaches a hero at 0 with a potion."""
+        return not hero.hp and table.chance(self.rescue)
 
 
 def _scene(
@@ -143,7 +140,11 @@ def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple
                 now = Moment(rule.dropped(now.hero, table, in_all - now.made), now.made)
         hero, last_turn, acted = now.hero, rule.doomed(now.hero), False
         if not rule.dead(hero):
-            hero, acted = rule.turn(rule.new_turn(scene.help(rule, hero, table)), table)
+            if scene.rescues(hero, table):
+                table.note("An ally gives a potion")
+                hero = rule.healed(hero, table.roll(rule.rules.potion))
+            table.note("The hero's turn")
+            hero, acted = rule.turn(rule.new_turn(hero), table)
         gained = hero.marks - before.marks
         lost = mark_price * gained + death_price * (rule.doomed(hero) and not rule.doomed(before))
         table.tally("actions", int(acted))

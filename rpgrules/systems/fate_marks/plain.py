@@ -58,6 +58,7 @@ class Plain:
             return hero._replace(hp=0)
         if self.stable(hero):  # the count starts afresh
             hero = hero._replace(successes=0)
+        critical = critical or self.rules.point_blank
         return self._failed(hero, self.rules.critical_failures if critical else 1)
 
     def dropped(self, hero: PlainHero, table: Table, attacks_left: int) -> PlainHero:

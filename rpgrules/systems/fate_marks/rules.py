@@ -46,6 +46,7 @@ class Rules(settings.Checked):
     failures: int = settings.whole(3, "Failed death saves that kill", 1, 10)
     fumble_failures: int = settings.whole(2, "Failures for a natural 1", 1)
     critical_failures: int = settings.whole(2, "Failures for a critical hit", 1)
+    point_blank: bool = settings.switch(False, "Any hit on the dying fails as a critical does")
     revival_hp: int = settings.whole(1, "Hit points for a natural 20", 1)
 
     @functools.cached_property

@@ -7,12 +7,12 @@ those of `fight` and `plain_fight` with the same tactic.
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
-from rpgrules import Decision, Distribution, End, Game, Table
-from rpgrules.systems.fate_marks.fights import Moment, Scene
+from rpgrules import Decision, Distribution, End, Game, Table, dice
+from rpgrules.systems.fate_marks.fights import Scene
 
 
 def _size(left_over: int, most_hp: int) -> int:
@@ -33,53 +33,71 @@ def _blows(scene: Scene) -> Distribution:
     return Distribution(weights)
 
 
-@functools.lru_cache(maxsize=5000)
-def _next_fall(blow: Distribution, hp: int, most_hp: int, attacks: int) -> Distribution:
+@functools.lru_cache(maxsize=1000)
+def _next_fall(scene: Scene, hp: Distribution, most_hp: int, attacks: int) -> Distribution:
     """Which of the next attacks takes `hp` to 0, and the size of what is left over.
 
     A hero who stands through them all falls to the one after, which never comes.
     """
     weights: dict[tuple[int, int], Any] = {}
-    standing, taken = sympy.S.One, Distribution({0: 1})
+    blow, standing, past_zero = _blows(scene).map(lambda blow: blow[0]), sympy.S.One, -hp
     for number in range(1, attacks + 1):
-        taken += blow
-        results = taken.map(lambda total: -1 if total < hp else _size(total - hp, most_hp))
-        weights |= {(number, size): standing * p for size, p in results.items() if size >= 0}
-        if (standing := standing * results.chance(-1)) == 0:
+        past_zero += blow
+        sizes = past_zero.map(lambda points: -1 if points < 0 else _size(points, most_hp))
+        weights |= {(number, size): standing * p for size, p in sizes.items() if size >= 0}
+        if (standing := standing * sizes.chance(-1)) == 0:
             break
-        taken = taken.given(lambda total: total < hp)
+        past_zero = past_zero.given(lambda points: points < 0)
     return Distribution(weights | {(attacks + 1, 0): standing})
+
+
+class _Beat(NamedTuple):
+    hero: Any
+    made: int = 0
+    """Attacks made so far in the whole fight."""
+    dosed: bool = False
+    """Whether the hero stands on a potion, whose dice are left to `_next_fall`."""
+    own_turn: bool = False
 
 
 def toll(
     rule: Any, hero: Any, scene: Scene, rounds: int, tactic: Callable[[Decision], str]
 ) -> Distribution:
     """The marks that a fight leaves, and whether it kills. Friends tend a survivor after it."""
-    each_round = scene.enemies * scene.attacks
+    each_round, most_hp = scene.enemies * scene.attacks, rule.most_hp
     in_all = rounds * each_round
-    blow = _blows(scene).map(lambda blow: blow[0])
-    blow_at_zero = _blows(scene).map(lambda blow: (_size(blow[0], rule.most_hp), blow[1]))
+    blow_at_zero = _blows(scene).map(lambda blow: (_size(blow[0], most_hp), blow[1]))
 
-    def step(now: Moment, table: Table) -> Moment | End:
-        """The next attack that matters, and the hero's turn if that comes straight after."""
-        hero, made = now
+    @functools.cache
+    def next_fall(hp: int, dosed: bool, attacks: int) -> Distribution:
+        start = dice(rule.rules.potion).capped(most_hp) if dosed else Distribution({hp: 1})
+        falls = _next_fall(scene, start, most_hp, in_all)
+        return falls.map(lambda fall: fall if fall[0] <= attacks else (attacks + 1, 0))
+
+    def attack(now: _Beat, table: Table) -> _Beat:
+        """The next attack that matters."""
+        hero, made = now.hero, now.made + 1
         if hero.hp:
-            later, left_over = table.roll(_next_fall(blow, hero.hp, rule.most_hp, in_all - made))
-            if (made := made + later) > in_all:
-                return End((hero.marks, False))
+            later, left_over = table.roll(next_fall(hero.hp, now.dosed, in_all - now.made))
+            if (made := now.made + later) > in_all:
+                return _Beat(hero, in_all)
             hero = rule.struck(hero, table, left_over, False)
             hero = rule.dropped(hero, table, -made % each_round)
-        else:
-            if not scene.spares(hero):
-                damage, critical = table.roll(blow_at_zero)
-                hero = rule.struck(hero, table, damage, critical) if damage else hero
-            made += 1
-        if made % scene.attacks == 0:
-            hero = rule.new_turn(hero)
-        if made % each_round == 0 and not rule.doomed(hero):
-            hero = rule.new_round(rule.turn(scene.help(rule, hero, table), table)[0])
-        if rule.doomed(hero) or made == in_all:
-            return End((hero.marks, rule.doomed(hero)))
-        return Moment(hero, made)
+        elif not scene.spares(hero):
+            damage, critical = table.roll(blow_at_zero)
+            hero = rule.struck(hero, table, damage, critical) if damage else hero
+        hero = hero if made % scene.attacks else rule.new_turn(hero)
+        return _Beat(hero, made, own_turn=made % each_round == 0)
 
-    return Game(step, Moment(hero, 0)).following(tactic).endings()
+    def own_turn(now: _Beat, table: Table) -> _Beat:
+        dosed = scene.rescues(now.hero, table)
+        hero, _ = rule.turn(rule.healed(now.hero, 1) if dosed else now.hero, table)
+        return _Beat(rule.new_round(hero), now.made, dosed)
+
+    def step(now: _Beat, table: Table) -> _Beat | End:
+        now = (own_turn if now.own_turn else attack)(now, table)
+        if rule.doomed(now.hero) or (now.made == in_all and not now.own_turn):
+            return End((now.hero.marks, rule.doomed(now.hero)))
+        return now
+
+    return Game(step, _Beat(hero)).following(tactic).endings()
