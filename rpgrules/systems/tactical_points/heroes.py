@@ -1,0 +1,105 @@
+"""Sample characters to playtest with. Nothing here is part of the rule."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from rpgrules import Game
+from rpgrules.systems.settings import Checked, whole, word
+from rpgrules.systems.tactical_points import feats
+from rpgrules.systems.tactical_points.days import day
+from rpgrules.systems.tactical_points.plain import plain_day
+from rpgrules.systems.tactical_points.powers import TIERS, Power
+from rpgrules.systems.tactical_points.rules import Rules, check_rules
+
+
+class _Class(NamedTuple):
+    source: str
+    ability: str
+    skill_score: int
+    """At level 1, in the ability behind the skill that the class rolls to overextend."""
+    raised: bool
+    """Whether that ability gets the player's increases."""
+
+
+_CLASSES = {
+    "fighter": _Class("martial", "strength", 18, True),  # Athletics uses Strength
+    "wizard": _Class("arcane", "intelligence", 18, True),  # Arcana uses Intelligence
+    "cleric": _Class("divine", "wisdom", 10, False),  # so does Religion
+    "barbarian": _Class("primal", "strength", 16, True),  # Endurance uses Constitution
+}
+# The levels at which powers are gained. The newest three of each kind are kept, and the paragon
+# path adds a fourth.
+_CLASS_POWERS = {"encounter": (1, 3, 7, 13, 17, 23, 27), "daily": (1, 5, 9, 15, 19, 25, 29)}
+_PATH_POWER = {"encounter": 11, "daily": 20}
+_EXTRA = {"encounter": Fraction(3, 4), "daily": Fraction(7, 4)}
+
+
+def _at_will(level: int) -> int:
+    return 7 + level
+
+
+@dataclass(frozen=True)
+class Hero(Checked):
+    """A character with plain 4E's powers for the level. All classes' powers are equally strong.
+
+    An at-will attack is worth 7 + level. An encounter power adds 3/4 of an at-will attack of the
+    power's own level, and a daily 7/4, rounded down.
+
+    >>> [(power.name, power.value) for power in Hero("wizard", 3).powers]
+    [('encounter 1', 16), ('encounter 3', 17), ('daily 1', 24)]
+    """
+
+    character_class: str = word("fighter", "Class", tuple(_CLASSES))
+    level: int = whole(1, "Level", 1, 30)
+
+    @property
+    def basic(self) -> int:
+        """The value of an at-will attack, which `day` takes as its basic attack."""
+        return _at_will(self.level)
+
+    @property
+    def powers(self) -> tuple[Power, ...]:
+        """The encounter and daily powers, each named for its kind and level."""
+        source, ability, _, _ = _CLASSES[self.character_class]
+        powers = []
+        for kind, levels in _CLASS_POWERS.items():
+            kept = [n for n in levels if n <= self.level][-3:]
+            for n in sorted(kept + [_PATH_POWER[kind]] * (_PATH_POWER[kind] <= self.level)):
+                tier, value = TIERS[(n - 1) // 10], self.basic + int(_EXTRA[kind] * _at_will(n))
+                powers.append(
+                    Power(f"{kind} {n}", kind, tier, value, source=source, ability=ability)
+                )
+        return tuple(powers)
+
+    def _score(self) -> int:
+        _, _, score, raised = _CLASSES[self.character_class]
+        increases = (4, 8, 11, 14, 18, 21, 24, 28) if raised else (11, 21)
+        return score + sum(n <= self.level for n in increases)
+
+    def skill(self, rules: Rules = Rules()) -> int:
+        """The trained bonus that the hero rolls to overextend."""
+        check_rules(rules)
+        return rules.trained_bonus + self.level // 2 + (self._score() - 10) // 2
+
+    def feat(self, **fields: Any) -> feats.Feat:
+        """The feat of the hero's power source, with numbers that fit, or else with `fields`."""
+        if self.character_class == "barbarian":
+            hit_points = 15 + self._score() + 6 * (self.level - 1)
+            return feats.PrimalEnergy(**{"hit_points": hit_points} | fields)
+        if self.character_class == "wizard":
+            return feats.ChannelMana(**{"action_cost": Fraction(self.basic, 10)} | fields)
+        if self.character_class == "cleric":
+            return feats.CombatPrayer(**fields)
+        return feats.TacticalAdvantage(**fields)
+
+    def day(self, rounds: int = 5, encounters: int = 3, **changes: Any) -> Game:
+        """The hero's `day`. `changes` are further arguments of that, or replace the hero's own."""
+        skill = self.skill(changes.get("rules", Rules()))
+        own = {"level": self.level, "skill": skill, "powers": self.powers, "basic": self.basic}
+        arguments: dict[str, Any] = own | changes
+        return day(rounds=rounds, encounters=encounters, **arguments)
+
+    def plain_day(self, rounds: int = 5, encounters: int = 3) -> Game:
+        """The hero's day in plain 4E."""
+        return plain_day(self.powers, rounds, encounters, self.basic)
