@@ -1,6 +1,6 @@
 """A chain in floats, stepped and solved by scipy. Imported only when floats are called for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy
@@ -16,10 +16,9 @@ from rpgrules.odds.exact import Number
 from rpgrules.odds.limits import check_memory
 
 
-def _matrix(entries: list[tuple[int, int, float]], size: int) -> Any:
-    table = numpy.array(entries, dtype=float).reshape(-1, 3)
-    places = table[:, 0].astype(int), table[:, 1].astype(int)
-    return sparse.csr_array((table[:, 2], places), shape=(size, size))
+def _matrix(entries: Iterable[tuple[int, int, float]], size: int) -> Any:
+    table = numpy.fromiter(entries, [("row", "i4"), ("column", "i4"), ("value", "f8")])
+    return sparse.csr_array((table["value"], (table["row"], table["column"])), shape=(size, size))
 
 
 def in_floats(step: Step) -> Step:
@@ -34,14 +33,16 @@ class FloatSolution:
 
     def __init__(self, blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row) -> None:
         place: dict[int, int] = {}
-        entries = []
-        for block in blocks:
-            place |= {state: i for i, state in enumerate(block, len(place))}
-            for i in block:
-                entries.append((place[i], place[i], diagonal[i]))
-                entries += [(place[i], place[j], -w) for j, w in rows[i].items() if j in place]
-        constants = numpy.array([rhs.get(i, 0) for i in place], dtype=float)
-        answers = spsolve(_matrix(entries, len(place)), constants)
+
+        def entries() -> Iterator[tuple[int, int, float]]:
+            for block in blocks:
+                place.update({state: i for i, state in enumerate(block, len(place))})
+                for i in block:
+                    yield place[i], place[i], diagonal[i]
+                    yield from ((place[i], place[j], -w) for j, w in rows[i].items() if j in place)
+
+        matrix = _matrix(entries(), sum(map(len, blocks)))
+        answers = spsolve(matrix, numpy.array([rhs.get(i, 0) for i in place], dtype=float))
         self._known = dict(zip(place, answers.tolist(), strict=True))
 
     def sums(self, rows: Sequence[Row]) -> tuple[list[float], float]:
@@ -74,7 +75,7 @@ class FloatChain(Chain):
         return max(part, key=visits.__getitem__)
 
     def stepper(self, rows: Rows) -> tuple[Any, Any]:
-        entries = [(j, i, w) for i, (_, row) in enumerate(rows) for j, w in row.items()]
+        entries = ((j, i, w) for i, (_, row) in enumerate(rows) for j, w in row.items())
         size = max(len(rows), len(self.graph.states))
         matrix = _matrix(entries, size)
         return (lambda mass: (matrix @ mass[0], 1.0)), (numpy.eye(1, size)[0], 1.0)

@@ -99,10 +99,10 @@ class Reader:
                 f"the step asks for a chance of {request!r}",
                 "A chance lies from 0 to 1: write 55% as 0.55",
             ) from None
-        if p in (0, 1):
-            return Fork((bool(p),), (1,), 1)
         if is_formula(p):
             return Fork((True, False), (p, 1 - p), 1)
+        if p.q == 1:
+            return Fork((bool(p.p),), (1,), 1)
         return Fork((True, False), (p.p, p.q - p.p), p.q)
 
     def _faces(self, odds: Odds) -> Fork:

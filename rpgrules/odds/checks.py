@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+import sympy
+
 from rpgrules.odds.exact import Number, canonical, exact, is_formula, is_number
 
 
@@ -39,6 +41,8 @@ def number(name: str, value: Any, low: int | None = None, high: int | None = Non
 
 def probability(name: str, value: Any) -> Number:
     """A sympy number from 0 to 1, or a sympy expression that stands for one."""
+    if isinstance(value, sympy.Rational) and 0 <= value.p <= value.q:  # the usual case, quickly
+        return value
     if not is_formula(value):
         return exact(number(name, value, 0, 1))
     if value.is_negative or (value - 1).is_positive or value.is_real is False:

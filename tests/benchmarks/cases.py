@@ -26,13 +26,13 @@ GROWTH = {
 LIMITS = {
     name: f"refused(lambda: {question})"
     for name, question in {
-        "100000d100": "dice('100000d100')",
+        "100000d100": "rpgrules.dice('100000d100')",
         "A total that grows by d2 for ever": "growing('d2').endings()",
         "A total that grows by d100 for ever": "growing('d100').endings()",
         "Ten d6 rolled one by one": "Game(ten_dice, 0).endings()",
         "A loop inside a step": "Game(endless_rolling, 0).endings()",
         "A million steps": "growing('d6').after(10**6)",
-        "A million settings": "sweep(lambda a, b: a, a=range(1000), b=range(1000))",
+        "A million settings": "rpgrules.sweep(lambda a, b: a, a=range(1000), b=range(1000))",
         "spiral, 100,000 rounds": "spiral(100_000)",
         "pacing, 100,000 rounds, no ceiling": "pacing(100_000, must_rest=None)",
     }.items()

@@ -2,7 +2,8 @@
 
 import workloads
 
-from rpgrules import End, Game, TooLarge, dice, sweep  # noqa: F401 (the cases use them)
+import rpgrules
+from rpgrules import End, Game
 
 
 def spiral(rounds):
@@ -21,7 +22,7 @@ def refused(question):
     """The limit that `question()` passes."""
     try:
         question()
-    except TooLarge as error:
+    except rpgrules.TooLarge as error:
         return str(error).partition("passes the ")[2].split()[0]
     raise AssertionError("it was answered")
 
