@@ -11,10 +11,10 @@ from rpgrules import Distribution, End, Game, Table
 from rpgrules.odds import checks
 from rpgrules.odds.exact import Number
 from rpgrules.systems import settings
-from rpgrules.systems.fate_marks.fights import Scene, read_damage
 from rpgrules.systems.fate_marks.marked import Hero, Marked, fight_on, lie_down
 from rpgrules.systems.fate_marks.plain import Plain, PlainHero
 from rpgrules.systems.fate_marks.rules import Rules, check_kind, fatal_marks, instant_death
+from rpgrules.systems.fate_marks.scenes import Scene, read_damage
 from rpgrules.systems.fate_marks.tolls import toll
 
 
@@ -59,7 +59,7 @@ class Campaign(settings.Checked):
     finish_off: bool = settings.switch(False, "Enemies attack the fallen")
     rescue: int = settings.whole(50, "Healed at 0, per round (%)", 0, 100, range(0, 101, 25))
     traps: int = settings.whole(1, "Traps per level", 0, 30, slider=range(4))
-    outright: int = settings.whole(1, "Outright death, per level (%)", 0, 100, slider=range(11))
+    outright: int = settings.whole(0, "Outright death, per level (%)", 0, 100, slider=range(11))
     revival: int = settings.whole(0, "The dead are raised (%)", 0, 100, range(0, 101, 25))
     revival_level: int = settings.whole(5, "Raising starts at level", 1, 20)
 

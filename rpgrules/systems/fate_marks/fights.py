@@ -1,87 +1,16 @@
 """One fight, round by round, against the same enemies under either rule."""
 
 import functools
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rpgrules import Distribution, End, Game, Table, dice
+from rpgrules import Distribution, End, Game, Table
 from rpgrules.odds import checks
-from rpgrules.odds.base import Odds
-from rpgrules.odds.exact import Number, is_formula
 from rpgrules.systems.fate_marks.marked import Hero, Marked
 from rpgrules.systems.fate_marks.plain import Plain, PlainHero
 from rpgrules.systems.fate_marks.rules import Rules, check_kind, check_marks, fatal_marks
+from rpgrules.systems.fate_marks.scenes import Scene, read_scene
 
-MOST_HP, MOST_ENEMIES, MOST_ATTACKS = 1000, 20, 10
-
-
-def read_damage(name: str, damage: Any, enough: int) -> Distribution:
-    """Dice as whole points of damage. All from `enough` up do the same, so dice may explode."""
-    try:
-        if isinstance(damage, str):
-            damage = dice(damage)
-        elif not isinstance(damage, Odds):
-            damage = Distribution(damage if hasattr(damage, "items") else {damage: 1})
-        finite: Distribution = damage if isinstance(damage, Distribution) else damage.capped(enough)
-        return finite.map(lambda points: max(checks.whole("each outcome", points), 0))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f'{name} must be dice such as "1d8+2", or a number: {error}') from None
-
-
-@dataclass(frozen=True)
-class Scene:
-    """Everyone in a fight but the hero."""
-
-    damage: Distribution
-    hit: Number
-    enemies: int
-    attacks: int
-    finish_off: bool
-    critical: Number
-    critical_damage: Distribution
-    rescue: Number
-
-    @functools.cached_property
-    def critical_share(self) -> Number:
-        return self.critical / self.hit if self.critical != 0 else 0
-
-    def spares(self, hero: Any) -> bool:
-        return not (hero.conscious or self.finish_off)
-
-    def rescues(self, hero: Any, table: Table) -> bool:
-        """Whether an ally reaches a hero at 0 with a potion."""
-        return not hero.hp and table.chance(self.rescue)
-
-
-def _scene(
-    enough: int,
-    damage: Any,
-    hit: Any,
-    enemies: int,
-    attacks: int,
-    finish_off: bool,
-    critical: Any,
-    critical_damage: Any,
-    rescue: Any,
-) -> Scene:
-    hit, critical = checks.probability("hit", hit), checks.probability("critical", critical)
-    if not is_formula(hit - critical) and critical > hit:
-        raise ValueError(
-            f"critical must be a chance from 0 to that of a hit, {hit}, not {critical}"
-        )
-    damage = read_damage("damage", damage, enough)
-    return Scene(
-        damage,
-        hit,
-        checks.whole("enemies", enemies, 0, MOST_ENEMIES),
-        checks.whole("attacks", attacks, 0, MOST_ATTACKS),
-        checks.flag("finish_off", finish_off),
-        critical,
-        damage
-        if critical_damage is None
-        else read_damage("critical_damage", critical_damage, enough),
-        checks.probability("rescue", rescue),
-    )
+_MOST_HP = 1000
 
 
 class Moment(NamedTuple):
@@ -95,6 +24,15 @@ class Moment(NamedTuple):
         return f"{self.hero}, after attack {self.made}"
 
 
+def _hurt(rule: Any, hero: Any, table: Table, damage: int, critical: bool) -> Any:
+    if absorbed := min(damage, hero.temporary):
+        hero, damage = hero._replace(temporary=hero.temporary - absorbed), damage - absorbed
+    if not damage or damage < hero.hp:
+        return hero._replace(hp=hero.hp - damage)
+    table.note(f"At 0 hit points, with {damage - hero.hp} damage left over")
+    return rule.struck(hero, table, damage - hero.hp, critical)
+
+
 def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple[Any, Any]) -> Game:
     """`rule` is a `Marked` or a `Plain`, and `start` its kind of hero."""
     in_all = scene.enemies * scene.attacks
@@ -102,18 +40,14 @@ def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple
 
     def attack(now: Moment, table: Table) -> Moment:
         hero = now.hero if now.made % scene.attacks else rule.new_turn(now.hero)
-        table.note(f"Enemy {now.made // scene.attacks + 1} attacks")
-        if table.chance(scene.hit):
-            critical = table.chance(scene.critical_share)
-            damage = table.roll(scene.critical_damage if critical else scene.damage)
-            if absorbed := min(damage, hero.temporary):
-                hero, damage = hero._replace(temporary=hero.temporary - absorbed), damage - absorbed
-            if damage and damage >= hero.hp:
-                table.note(f"Down to 0 hit points, with {damage - hero.hp} damage left over")
-                hero = rule.struck(hero, table, damage - hero.hp, critical)
-            else:
-                hero = hero._replace(hp=hero.hp - damage)
-        return Moment(hero, now.made + 1)
+        enemy = now.made // scene.attacks + 1
+        if not table.chance(scene.hit):
+            table.note(f"Enemy {enemy} misses")
+            return Moment(hero, now.made + 1)
+        critical = table.chance(scene.critical_share)
+        damage = table.roll(scene.critical_damage if critical else scene.damage)
+        table.note(f"Enemy {enemy} hits for {damage}")
+        return Moment(_hurt(rule, hero, table, damage, critical), now.made + 1)
 
     def over(now: Moment) -> bool:
         return now.made == in_all or scene.spares(now.hero) or rule.dead(now.hero)
@@ -201,7 +135,7 @@ def fight(
         checks.number("mark_price", mark_price, 0),
         checks.number("death_price", death_price, 0),
     )
-    scene = _scene(2 * hp + temporary, *foes)
+    scene = read_scene(2 * hp + temporary, *foes)
     return _game(rule, scene, hero, checks.flag("blow_by_blow", blow_by_blow), prices)
 
 
@@ -226,13 +160,13 @@ def plain_fight(
     hp, temporary, potions = _supplies(hp, temporary, potions)
     hero = PlainHero(hp, potions=potions, temporary=temporary)
     foes = damage, hit, enemies, attacks, finish_off, critical, critical_damage, rescue
-    scene = _scene(2 * hp + temporary, *foes)
+    scene = read_scene(2 * hp + temporary, *foes)
     return _game(Plain(hp, rules), scene, hero, checks.flag("blow_by_blow", blow_by_blow), (0, 0))
 
 
 def _supplies(hp: int, temporary: int, potions: int) -> tuple[int, int, int]:
     return (
-        checks.whole("hp", hp, 1, MOST_HP),
-        checks.whole("temporary", temporary, 0, MOST_HP),
+        checks.whole("hp", hp, 1, _MOST_HP),
+        checks.whole("temporary", temporary, 0, _MOST_HP),
         checks.whole("potions", potions, 0, 20),
     )

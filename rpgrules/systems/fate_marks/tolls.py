@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from rpgrules import Decision, Distribution, End, Game, Table, dice
-from rpgrules.systems.fate_marks.fights import Scene
+from rpgrules.systems.fate_marks.scenes import Scene
 
 
 def _size(left_over: int, most_hp: int) -> int:

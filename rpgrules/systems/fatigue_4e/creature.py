@@ -55,14 +55,17 @@ class Creature:
         return after
 
     def _find_extras(self, now: Fatigue) -> tuple[list[Fatigue], tuple[int, ...], int]:
-        """The fatigue after 0, 1, 2... extra actions; those counts; and the most that are safe."""
+        """The fatigue after 0, 1, 2... extra actions; those counts; and the most that are safe.
+
+        The counts go from most to none, so that best play acts sooner when that costs nothing.
+        """
         ladder = [now]
         while after := self._act(ladder[-1], True):
             ladder.append(after)
         if self.rules.most_extra_actions:
             del ladder[self.rules.most_extra_actions + 1 :]
         safe = sum(not (after.fatigued or self.is_down(after)) for after in ladder[1:])
-        return ladder, tuple(range(len(ladder))), safe
+        return ladder, tuple(reversed(range(len(ladder)))), safe
 
     def turn(self, start: Fatigue, table: Table) -> Fatigue:
         """The usual standard action or none, then any extra ones, then the save."""

@@ -128,8 +128,8 @@ def adventure(
     A day's short rests and the night after it share one cap. Spare surges can be spent at bedtime
     too, and return each morning. A collapse forfeits the rest of that day.
 
-    >>> adventure(8, rounds=4).best("actions").game.endings().chance(2)
-    1
+    >>> adventure(8, rounds=1).following(all_out).endings().mean()
+    2
     """
     hero, days = _hero(surges, rules), checks.whole("days", days, 1)
     return _fights(hero, rounds, encounters, points, spare_surges, effect_chance, days)
