@@ -123,7 +123,7 @@ def draw(ax: Axes, data: Data, look: Look, scale: Scale) -> None:
     with style():
         ax.spines[["top", "right"]].set_visible(False)
         ax.set_axisbelow(True)
-        ax.set_xlabel(look.xlabel)
+        ax.set_xlabel(look.xlabel, labelpad=2)
         title = look.title or " by ".join(filter(None, (look.ylabel, look.xlabel.lower())))
         ax.set_title(textwrap.fill(title, 62), loc="left", fontsize=10.5, weight="bold", y=1.0)
         keys = (_heat if look.heat else _graph)(ax, data, look, scale)
@@ -205,7 +205,8 @@ def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
             dash = age if series.kin else i // len(_COLOURS) if marker else i
             line = ax.plot(across, heights, marker=marker, ms=4, ls=_DASHES[dash % 4], **paint)
             keys[series.label] = line[0]
-    top = 1 if look.showing != "exactly" else scale.y_high or 1
+    near_certain = look.showing != "exactly" or (look.percent and scale.y_high > 0.75)
+    top = max(scale.y_high, 1) if near_certain else scale.y_high or 1
     ax.set_ylim(scale.y_low * 1.07, top * 1.07)
     ax.set_ylabel(look.ylabel)
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -220,7 +221,7 @@ def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
     ]
     if edges:
         note = textwrap.fill("Off the chart, " + "; ".join(edges), 100, max_lines=2)
-        ax.text(0, -0.15, note, transform=ax.transAxes, va="top", size=7, color="#555555")
+        ax.text(0, -0.158, note, transform=ax.transAxes, va="top", size=7, color="#555555")
     return keys if count > 1 or data.series[0].label else {}
 
 

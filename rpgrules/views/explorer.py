@@ -24,6 +24,12 @@ from rpgrules.views.source import as_code
 from rpgrules.views.still import still
 
 _CSS = resources.files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
+# JupyterLab would take an arrow key pressed on a selector or table, and move to another cell.
+_KEEP_ARROWS = (
+    "this.closest('.rpg-explorer').onkeydown = e => {"
+    " if (e.key.startsWith('Arrow')) e.stopPropagation() }"
+)
+_STYLE = f'<style onload="{_KEEP_ARROWS}">{_CSS}</style>'
 _SCOUTING_SECONDS = 0.4
 _LIVE_ROWS, _SAVED_ROWS = 600, 32
 _MOST_PINS = 5
@@ -92,7 +98,7 @@ class Explorer(ipywidgets.VBox):
         tools = [self._showing, self._format, self._pin, self._unpin, self._export, self._reset]
         super().__init__(
             [
-                ipywidgets.HTML(f"<style>{_CSS}</style>", layout={"display": "none"}),
+                ipywidgets.HTML(_STYLE, layout={"display": "none"}),
                 panel.widget(),
                 ipywidgets.Box([*tools, self._status]).add_class("rpg-row").add_class("rpg-tools"),
                 self._files,

@@ -27,6 +27,12 @@ def test_pin_and_download_from_the_keyboard(lab):
     assert ",1/6,0.1388888888888889,5/36" in download.value.path().read_text(encoding="utf-8")
 
 
+def test_arrow_keys_work_a_selector(lab):
+    explorer = lab.locator(".rpg-explorer").first
+    explorer.get_by_role("combobox").first.press("ArrowDown")
+    expect(row(explorer, "10")).to_have_text(["10", "58.33%"])  # at least 7 on 2d6
+
+
 def test_a_drag_ends_on_its_last_value_and_an_error_clears(lab):
     explorer = lab.locator(".rpg-explorer").first
     explorer.get_by_role("slider").last.hover()
