@@ -2,9 +2,11 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 import tomllib
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,19 @@ def test_importing_loads_no_heavy_library():
     code = "import sys, rpgrules.systems; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "pandas", "ipywidgets", "scipy"} & set(loaded)
+
+
+def test_the_readme_rule_gives_the_mean_in_its_picture():
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1], names)
+    waits = [Fraction(20, misses) for misses in (9, 11, 13, 15)]  # for each of four failed saves
+    assert names["spells_cast"]().mean() == sum(waits)
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
 def test_every_public_name_exists():
