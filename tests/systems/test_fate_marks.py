@@ -7,7 +7,7 @@ import pytest
 import sympy
 from sympy import Rational
 
-from rpgrules import NEVER, Distribution, RuleError, dice
+from rpgrules import NEVER, Distribution, RuleError, TooLarge, dice
 from rpgrules.systems import fate_marks
 from rpgrules.systems.fate_marks import Rules, fight, fight_on, lie_down, plain_fight
 
@@ -330,6 +330,13 @@ def test_best_play_acts_at_zero_only_when_a_mark_is_cheap():
         return game.best("net actions", steps=1).value
 
     assert [value(price) for price in (0, 1, 2)] == [1, Rational(2, 5), 0]
+
+
+def test_a_huge_fight_is_refused_at_once_but_can_be_played():
+    setup = (1000, 14, 2, "d100", 0.5, 20, 10)
+    with pytest.raises(TooLarge, match="blow_by_blow"):
+        fight(*setup).best("actions", steps=5)
+    assert fight(*setup, blow_by_blow=True).play(seed=1).result == "dead"
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ Read `rules` first, then `marked` (the rule in a fight) and `plain` (death saves
 """
 
 from rpgrules.systems.fate_marks.careers import Campaign, Character, career, risk_by_level
+from rpgrules.systems.fate_marks.choices import advice
 from rpgrules.systems.fate_marks.fights import fight, plain_fight
 from rpgrules.systems.fate_marks.marked import fight_on, lie_down
 from rpgrules.systems.fate_marks.plain import death_saves
@@ -24,6 +25,7 @@ __all__ = [
     "Campaign",
     "Character",
     "Rules",
+    "advice",
     "at_zero",
     "can_be_revived",
     "career",

@@ -18,6 +18,10 @@ from rpgrules.systems.fate_marks.scenes import Scene, read_damage
 from rpgrules.systems.fate_marks.tolls import toll
 
 
+def _level(level: int) -> int:
+    return checks.whole("level", level, 1, 20)
+
+
 @dataclass(frozen=True)
 class Character(settings.Checked):
     """What decides a character's hit points and Constitution save. The default is a cleric."""
@@ -33,13 +37,13 @@ class Character(settings.Checked):
 
     def hp(self, level: int) -> int:
         """The whole hit die at level 1, and then its average, rounded up."""
-        later = checks.whole("level", level, 1, 20) - 1
+        later = _level(level) - 1
         first, each = self.hit_die + self.modifier, self.hit_die // 2 + 1 + self.modifier
         return max(first, 1) + later * max(each, 1)
 
     def save(self, level: int) -> int:
         """The bonus to Constitution saves."""
-        proficiency = 2 + (checks.whole("level", level, 1, 20) - 1) // 4
+        proficiency = 2 + (_level(level) - 1) // 4
         return self.modifier + self.proficient * proficiency
 
 
@@ -65,12 +69,12 @@ class Campaign(settings.Checked):
 
     def damage(self, level: int, critical: bool = False) -> str:
         """An enemy's hit: a goblin's at level 1, and nearly 2 points more with each level."""
-        count = (level + 1) // 2
+        count = (_level(level) + 1) // 2
         return f"{2 * count if critical else count}d6+{2 if level % 2 else 4}"
 
     def trap_damage(self, level: int) -> str:
         """A trap or a fall, which meets the character at full hit points and never misses."""
-        return f"{level}d8"
+        return f"{_level(level)}d8"
 
 
 class Veteran(NamedTuple):

@@ -3,7 +3,7 @@
 import functools
 from typing import Any, NamedTuple
 
-from rpgrules import Distribution, End, Game, Table
+from rpgrules import Distribution, End, Game, Table, limits
 from rpgrules.odds import checks
 from rpgrules.systems.fate_marks.marked import Hero, Marked
 from rpgrules.systems.fate_marks.plain import Plain, PlainHero
@@ -33,24 +33,36 @@ def _hurt(rule: Any, hero: Any, table: Table, damage: int, critical: bool) -> An
     return rule.struck(hero, table, damage - hero.hp, critical)
 
 
-def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple[Any, Any]) -> Game:
+def _check_size(hero: Any, scene: Scene, attacks: int) -> None:
+    """Refuse at once a fight whose rounds have far too many rolls between them."""
+    life, sizes = hero.hp + hero.temporary, {*scene.damage, *scene.critical_damage}
+    starts = (life + attacks) * (hero.potions + 1)
+    rolls = (min(life, (attacks - 1) * max(sizes)) + 1) * attacks * len(sizes)
+    if starts * rolls > limits.transitions:
+        raise limits.refusal(
+            "transitions",
+            f"Following {life} hit points through {attacks} attacks a round takes too many rolls",
+            "Use fewer hit points, attacks, dice or potions, simulate with blow_by_blow=True",
+        )
+
+
+def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: Any = None) -> Game:
     """`rule` is a `Marked` or a `Plain`, and `start` its kind of hero."""
     in_all = scene.enemies * scene.attacks
-    mark_price, death_price = prices
 
     def attack(now: Moment, table: Table) -> Moment:
         hero = now.hero if now.made % scene.attacks else rule.new_turn(now.hero)
         enemy = now.made // scene.attacks + 1
-        if not table.chance(scene.hit):
-            table.note(f"Enemy {enemy} misses")
-            return Moment(hero, now.made + 1)
-        critical = table.chance(scene.critical_share)
-        damage = table.roll(scene.critical_damage if critical else scene.damage)
-        table.note(f"Enemy {enemy} hits for {damage}")
+        damage, critical = scene.blow(table)
+        table.note(f"Enemy {enemy} hits for {damage}" if damage else f"Enemy {enemy} does no harm")
         return Moment(_hurt(rule, hero, table, damage, critical), now.made + 1)
 
     def over(now: Moment) -> bool:
         return now.made == in_all or scene.spares(now.hero) or rule.dead(now.hero)
+
+    @functools.cache
+    def one_attack(now: Moment) -> Distribution:
+        return Game(attack, now).after(1)
 
     @functools.cache
     def attacks_at_once(first: Moment) -> Distribution:
@@ -58,9 +70,10 @@ def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple
 
         A mob's dice can fall in millions of ways, but leave the hero in only a few states.
         """
+        _check_size(first.hero, scene, in_all)
 
         def step(now: Moment, table: Table) -> Moment | End:
-            after = attack(now, table)
+            after = table.roll(one_attack(now))
             return End(after) if over(after) or (now.hero.hp and not after.hero.hp) else after
 
         return Game(step, first).endings()
@@ -80,11 +93,11 @@ def _game(rule: Any, scene: Scene, start: Any, blow_by_blow: bool, prices: tuple
             table.note("The hero's turn")
             hero, acted = rule.turn(rule.new_turn(hero), table)
         gained = hero.marks - before.marks
-        lost = mark_price * gained + death_price * (rule.doomed(hero) and not rule.doomed(before))
         table.tally("actions", int(acted))
         table.tally("marks", gained)
-        if mark_price or death_price:
-            table.tally("net actions", acted - lost)
+        if prices:
+            fatal = rule.doomed(hero) and not rule.doomed(before)
+            table.tally("net actions", acted - prices["mark"] * gained - prices["death"] * fatal)
         return End("dead") if last_turn or rule.dead(hero) else rule.new_round(hero)
 
     return Game(fight_round, start)
@@ -108,8 +121,8 @@ def fight(
     critical: Any = 0,
     critical_damage: Any = None,
     rescue: Any = 0,
-    mark_price: Any = 0,
-    death_price: Any = 0,
+    mark_price: Any = None,
+    death_price: Any = None,
     blow_by_blow: bool = False,
 ) -> Game:
     """A fight under Fate Marks. A step is a round: every enemy's turn, then the hero's.
@@ -131,10 +144,7 @@ def fight(
     marks = check_marks(marks, constitution, rules)
     hero = Hero(hp if start == "unhurt" else 0, marks, start != "incapacitated", potions, temporary)
     foes = damage, hit, enemies, attacks, finish_off, critical, critical_damage, rescue
-    prices = (
-        checks.number("mark_price", mark_price, 0),
-        checks.number("death_price", death_price, 0),
-    )
+    prices = _prices(mark=mark_price, death=death_price)
     scene = read_scene(2 * hp + temporary, *foes)
     return _game(rule, scene, hero, checks.flag("blow_by_blow", blow_by_blow), prices)
 
@@ -161,7 +171,17 @@ def plain_fight(
     hero = PlainHero(hp, potions=potions, temporary=temporary)
     foes = damage, hit, enemies, attacks, finish_off, critical, critical_damage, rescue
     scene = read_scene(2 * hp + temporary, *foes)
-    return _game(Plain(hp, rules), scene, hero, checks.flag("blow_by_blow", blow_by_blow), (0, 0))
+    return _game(Plain(hp, rules), scene, hero, checks.flag("blow_by_blow", blow_by_blow))
+
+
+def _prices(**given: Any) -> dict[str, Any]:
+    """No prices if none is given. Otherwise, one that is left out is 0."""
+    if all(price is None for price in given.values()):
+        return {}
+    return {
+        name: 0 if price is None else checks.number(f"{name}_price", price, 0)
+        for name, price in given.items()
+    }
 
 
 def _supplies(hp: int, temporary: int, potions: int) -> tuple[int, int, int]:

@@ -40,6 +40,13 @@ class Scene:
     def critical_share(self) -> Number:
         return self.critical / self.hit if self.critical != 0 else 0
 
+    def blow(self, table: Table) -> tuple[int, bool]:
+        """One attack: its damage, which is 0 on a miss, and whether it is a critical hit."""
+        if not table.chance(self.hit):
+            return 0, False
+        critical = table.chance(self.critical_share)
+        return table.roll(self.critical_damage if critical else self.damage), critical
+
     def spares(self, hero: Any) -> bool:
         return not (hero.conscious or self.finish_off)
 

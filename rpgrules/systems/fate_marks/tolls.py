@@ -22,15 +22,8 @@ def _size(left_over: int, most_hp: int) -> int:
 
 @functools.lru_cache(maxsize=1000)
 def _blows(scene: Scene) -> Distribution:
-    """One attack, as its damage and whether it is critical."""
-    weights: dict[tuple[int, bool], Any] = {(0, False): 1 - scene.hit}
-    for critical, chance, damage in (
-        (False, scene.hit - scene.critical, scene.damage),
-        (True, scene.critical, scene.critical_damage),
-    ):
-        for points, share in damage.items():
-            weights[points, critical] = weights.get((points, critical), 0) + chance * share
-    return Distribution(weights)
+    """The odds of `scene.blow`."""
+    return Game(lambda _, table: scene.blow(table), start=(0, False)).after(1)
 
 
 @functools.lru_cache(maxsize=1000)

@@ -1,0 +1,109 @@
+"""Best play at 0 hit points, against hand calculation and a search that uses no engine."""
+
+import functools
+from fractions import Fraction
+
+import pytest
+
+from rpgrules.systems.fate_marks import Rules, advice, fight
+
+HP, FATAL, SAVE, HIT, DAMAGE, ROUNDS = 4, 3, 1, Fraction(3, 5), (2, 4, 5), 3
+
+
+def most_actions(enemies, attacks, finish_off, per_round, acts_on_waking):
+    """The best mean of actions with one potion, by trying every roll and every choice."""
+
+    def passes(dc):
+        return Fraction(sum(face + SAVE >= dc for face in range(1, 21)), 20)
+
+    def risk(dc, marks, capped, then):
+        if capped or marks == FATAL:
+            return then(marks, capped)
+        return passes(dc) * then(marks, False) + (1 - passes(dc)) * then(marks + 1, True)
+
+    @functools.cache
+    def attack(left, made, hp, marks, capped, up, potion):
+        if not left:
+            return 0
+        capped = capped and bool(per_round or made % attacks)
+        if made == enemies * attacks or not (up or finish_off):
+            return own_turn(left, hp, marks, capped and per_round, up, potion)
+        following = functools.partial(attack, left, made + 1)
+
+        def at_zero(marks, capped):
+            ways = (True, False) if hp else (up,)
+            return max(following(0, marks, capped, way, potion) for way in ways)
+
+        def hit(damage):
+            if damage < hp:
+                return following(hp - damage, marks, capped, up, potion)
+            if damage == hp:
+                return at_zero(marks, capped)
+            return risk(10 if hp else 15, marks, capped, at_zero)
+
+        miss = following(hp, marks, capped, up, potion)
+        return (1 - HIT) * miss + HIT * sum(map(hit, DAMAGE)) / len(DAMAGE)
+
+    def own_turn(left, hp, marks, capped, up, potion):
+        def later(hp, new_marks, up, potion):
+            return 0 if marks == FATAL else attack(left - 1, 0, hp, new_marks, False, up, potion)
+
+        wait = later(hp, marks, True, potion)
+        acted = wait if hp else risk(15, marks, capped, lambda m, _: later(0, m, True, potion))
+        doses = [min(hp + a + b + 2, HP) for a in range(1, 5) for b in range(1, 5)]
+        drink = Fraction(sum(later(h, marks, True, False) for h in doses), 16) if potion else 0
+        awake = max(wait, 1 + acted, drink)
+        if up:
+            return awake
+        lie = later(0, marks, False, potion)
+        return max(lie, passes(15) * (awake if acts_on_waking else wait) + (1 - passes(15)) * lie)
+
+    return attack(ROUNDS, 0, HP, 1, False, True, True)
+
+
+@pytest.mark.parametrize(("enemies", "attacks"), [(1, 3), (2, 2)])
+@pytest.mark.parametrize("finish_off", [False, True])
+@pytest.mark.parametrize("per_round", [False, True])
+@pytest.mark.parametrize("acts_on_waking", [False, True])
+def test_best_play_matches_a_plain_search(enemies, attacks, finish_off, per_round, acts_on_waking):
+    rules = Rules(one_mark_per_round=per_round, acts_on_waking=acts_on_waking)
+    game = fight(
+        HP, 4, SAVE, dict.fromkeys(DAMAGE, 1), HIT, enemies, attacks, 1, 1, finish_off, rules
+    )
+    expected = most_actions(enemies, attacks, finish_off, per_round, acts_on_waking)
+    assert game.best("actions", steps=ROUNDS).value == expected
+
+
+def told_to(marks=0, **changes):
+    setup = {"rounds": 1, "mark_price": 1, "death_price": 0} | changes
+    return advice(14, 2, marks, **setup)
+
+
+def test_advice_weighs_an_action_against_its_marks():
+    # The action costs 3/5 of a mark, and each enemy still to attack 3/10 more.
+    picks = [told_to(enemies=enemies) for enemies in (1, 2, 3)]
+    assert picks == ["fight on", "fight on", "lie down"]
+
+
+def test_advice_counts_a_life_only_when_it_is_at_stake():
+    assert told_to(marks=6, death_price=10, enemies=2) == "lie down"
+    assert told_to(marks=5, death_price=10, enemies=2) == "fight on"
+
+
+def test_lying_down_is_no_use_against_enemies_who_finish_off():
+    assert told_to(mark_price=2, rounds=2) == "lie down"
+    assert told_to(mark_price=2, rounds=2, finish_off=True) == "wait"
+
+
+def test_advice_obeys_the_dm():
+    assert told_to(rules=Rules(on_dropping="incapacitated")) == "lie down"
+    assert told_to(mark_price=2, rounds=2, rules=Rules(on_dropping="conscious")) == "wait"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("rounds", 0), ("enemies", 0), ("hit", 0), ("hit", 1), ("mark_price", None), ("marks", 8)],
+)
+def test_nonsense_is_refused_by_name(name, value):
+    with pytest.raises(ValueError, match=f"^{name} must"):
+        told_to(**{name: value})
