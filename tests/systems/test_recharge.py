@@ -307,7 +307,6 @@ def test_one_ability_or_none_will_do():
     [
         (lambda: uses(0, 3), "die"),
         (lambda: uses(6, -1), "turns"),
-        (lambda: downtime(6, rules=4), "rules"),
         (lambda: Rules(target=0), "target"),
         (lambda: Rules(dodge_clears="no"), "dodge_clears"),
         (lambda: Ability("", 6, 1), "name"),
@@ -324,7 +323,6 @@ def test_one_ability_or_none_will_do():
         (lambda: encounter(FIGHTER, basic="5"), "basic"),
         (lambda: encounter(FIGHTER, dodge=float("nan")), "dodge"),
         (lambda: encounter(FIGHTER, trigger=25), "trigger"),
-        (lambda: encounter(FIGHTER, rules=Rules), "rules"),
         (lambda: superiority_dice(FIGHTER, pool=-1), "pool"),
         (lambda: monster_recharge(7), "lowest"),
     ],
@@ -332,6 +330,13 @@ def test_one_ability_or_none_will_do():
 def test_nonsense_is_named(call, name):
     with pytest.raises(ValueError, match=f"^{name} must "):
         call()
+
+
+@pytest.mark.parametrize("rules", [4, Rules, None])
+def test_only_this_systems_rules_will_do(rules):
+    for call in (functools.partial(downtime, 6), functools.partial(encounter, FIGHTER)):
+        with pytest.raises(TypeError, match=r"^rules must be a recharge\.Rules"):
+            call(rules=rules)
 
 
 def test_an_absurd_fight_is_refused():

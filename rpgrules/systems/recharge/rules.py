@@ -57,7 +57,7 @@ class Ability:
 def check_rules(rules: Rules) -> Rules:
     """Refuse anything but this system's `Rules`."""
     if not isinstance(rules, Rules):
-        raise ValueError(f"rules must be a recharge.Rules(...), not {rules!r}")
+        raise TypeError(f"rules must be a recharge.Rules(...), not {rules!r}")
     return rules
 
 
