@@ -11,6 +11,7 @@ from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.limits import TooLarge, limits
 from rpgrules.odds.notation import dice
 from rpgrules.odds.pools import d
+from rpgrules.odds.text import percent
 
 if TYPE_CHECKING:
     from rpgrules.design.grids import sweep, tune
@@ -30,6 +31,7 @@ __all__ = [
     "dice",
     "explore",
     "limits",
+    "percent",
     "plot",
     "sweep",
     "tune",

@@ -1,5 +1,7 @@
 """What nbval cannot see: how the notebooks are saved, and their controls away from the start."""
 
+import ast
+import importlib
 import re
 from pathlib import Path
 
@@ -25,6 +27,16 @@ def test_explorers_are_saved_as_a_picture_and_numbers(path):
         assert all(output.get("name") != "stderr" for output in cell.get("outputs", ()))
         if cell.cell_type == "code" and re.search(r"^explore\(", cell.source, re.MULTILINE):
             assert {"image/png", "text/plain"} <= set(cell.outputs[-1].data)
+
+
+@each_notebook
+def test_only_public_names_are_imported(path):
+    """Users copy the notebooks, so whatever those import has to keep working."""
+    cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    for node in ast.walk(ast.parse("\n".join(cells))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("rpgrules"):
+            public = getattr(importlib.import_module(node.module), "__all__", ())
+            assert {alias.name for alias in node.names} <= set(public), node.module
 
 
 @each_notebook

@@ -1,5 +1,12 @@
-"""Published house rules, each written as a designer would write it."""
+"""Published house rules, each written as a designer would write it, and a way to compare them."""
 
-from rpgrules.systems import bash_fatigue, fate_marks, fatigue_4e, recharge, tactical_points
+from rpgrules.systems import (
+    bash_fatigue,
+    comparison,
+    fate_marks,
+    fatigue_4e,
+    recharge,
+    tactical_points,
+)
 
-__all__ = ["bash_fatigue", "fate_marks", "fatigue_4e", "recharge", "tactical_points"]
+__all__ = ["bash_fatigue", "comparison", "fate_marks", "fatigue_4e", "recharge", "tactical_points"]
