@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 from sympy import Rational
 
-from rpgrules import RuleError, TooLarge
+from rpgrules import RuleError, TooLarge, limits
 from rpgrules.systems.bash_fatigue import (
     Character,
     Rules,
@@ -236,3 +236,14 @@ def test_nonsense_is_named(call, message):
 def test_an_absurd_difficulty_is_refused():
     with pytest.raises(TooLarge):
         scene(5, 3, 10**12).best("successes", steps=1)
+
+
+def test_an_absurd_threshold_is_refused():
+    with pytest.raises(TooLarge, match="threshold of 1,001"):
+        scene(1001, 3, 20).best("successes", steps=1)
+
+
+def test_a_question_with_no_steps_is_told_to_give_some(monkeypatch):
+    monkeypatch.setattr(limits, "dice", 50**2)
+    with pytest.raises(TooLarge, match=r"threshold of 51 .* steps=10"):
+        scene(5, 3, 20).best("successes")

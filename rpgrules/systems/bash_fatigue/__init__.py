@@ -4,9 +4,10 @@ A fan-made rule, published as "State of the Commonwealth - Knights-Marshal of th
 Update!", on d-infinity.net.
 """
 
-from rpgrules.systems.bash_fatigue._heroes import Character, Rules
-from rpgrules.systems.bash_fatigue._rolls import check_chance, pass_chance, roll
-from rpgrules.systems.bash_fatigue._scenes import habit, plain_scene, scene
+from rpgrules.systems.bash_fatigue.heroes import Character
+from rpgrules.systems.bash_fatigue.rolls import check_chance, pass_chance, roll
+from rpgrules.systems.bash_fatigue.rules import Rules
+from rpgrules.systems.bash_fatigue.scenes import habit, plain_scene, scene
 
 __all__ = [
     "Character",

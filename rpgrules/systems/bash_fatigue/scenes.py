@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rpgrules import Decision, Game, Table
+from rpgrules import Decision, Game, Table, limits
 from rpgrules.odds import checks
-from rpgrules.systems.bash_fatigue._heroes import Character, Rules, after_rest, checked_rules
-from rpgrules.systems.bash_fatigue._rolls import DOUBLES, TWO_DICE, explode, needed_roll, roll
+from rpgrules.systems.bash_fatigue.heroes import Character, after_rest
+from rpgrules.systems.bash_fatigue.rolls import DOUBLES, TWO_DICE, explode, needed_roll, roll
+from rpgrules.systems.bash_fatigue.rules import Rules, checked_rules
 
 _TOP_RANK = 100
 
@@ -52,7 +53,7 @@ def scene(
         table.tally("successes", 0)
         table.tally("fatigue", 0)
         fatigue, points = hero
-        threshold = standing + fatigue
+        threshold = _in_reach(standing + fatigue)
         action = table.choose("action", actions, threshold=threshold)
         if action == "rest":
             return Hero(after_rest(fatigue, rules.panel_recovery, quick, rules), points)
@@ -77,6 +78,15 @@ def scene(
         return Hero(fatigue + gained, points)
 
     return Game(panel, Hero(sheet.short_term, checks.whole("hero_points", hero_points, 0)))
+
+
+def _in_reach(threshold: int) -> int:
+    """Refuse a runaway threshold. The digits of the exact chances up to it grow as its square."""
+    if max(threshold, 0) ** 2 > limits.dice:
+        cause = f"A threshold of {threshold:,} is too high to work out"
+        remedy = "Fatigue has no ceiling, so ask about a few panels, as with steps=10"
+        raise limits.refusal("dice", cause, remedy)
+    return threshold
 
 
 def _fatigue_check(table: Table, threshold: int, rank: int, needed: int) -> tuple[int, bool]:
