@@ -1,90 +1,27 @@
 """Charts fit for a rulebook, drawn without pyplot."""
 
-import functools
-import io
 import itertools
 import math
 import textwrap
-from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
 import numpy
-from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
-from PIL import Image
 
 from rpgrules.odds.text import decimal, percent
 from rpgrules.views.data import Data, Look, read
+from rpgrules.views.picture import Chart, Picture, fonts, style
 from rpgrules.views.scale import Scale
-
-WIDTH, HEIGHT, DPI = 600, 380, 100
 
 # Okabe and Ito's palette, which stays distinct with every common kind of colour blindness.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555", "#F0E442")
 _MARKERS = "os^Dv<>PX"
 _DASHES = ("-", "--", ":", "-.")
-_WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Arial Unicode MS")
 _MOST_BARS, _MOST_LABELLED_CELLS = 90, 130
-
-
-@functools.cache
-def _fonts() -> list[str]:
-    installed = font_manager.get_font_names()
-    return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
-
-
-def style() -> AbstractContextManager[None]:
-    """The settings to draw under: labels stay plain text, in SVG too."""
-    return matplotlib.rc_context(
-        {"text.parse_math": False, "svg.fonttype": "none", "font.family": _fonts(), "font.size": 9}
-    )
-
-
-class Picture(Figure):
-    """A figure that shows itself in a notebook."""
-
-    def __init__(self) -> None:
-        super().__init__(figsize=(WIDTH / DPI, HEIGHT / DPI), dpi=DPI, facecolor="white")
-        self._agg = FigureCanvasAgg(self)
-
-    def new_axes(self) -> "Chart":
-        with style():
-            axes = Chart(self, (0.11, 0.14, 0.86, 0.76), facecolor="white")
-        self.add_axes(axes)
-        return axes
-
-    def png(self) -> bytes:
-        """The picture at screen size, quickly."""
-        with style():
-            self._agg.draw()  # type: ignore[no-untyped-call]
-        out = io.BytesIO()
-        pixels = numpy.asarray(self._agg.buffer_rgba())  # type: ignore[no-untyped-call]
-        Image.fromarray(pixels).convert("RGB").save(out, "png", compress_level=2)
-        return out.getvalue()
-
-    def file(self, kind: str) -> bytes:
-        """The picture as an "svg" or "png" file, at print quality."""
-        out = io.BytesIO()
-        with style():
-            self.savefig(out, format=kind, dpi=300, bbox_inches="tight")
-        return out.getvalue()
-
-
-class Chart(Axes):
-    """Axes that show their figure when they are the last line of a cell."""
-
-    def _repr_png_(self) -> bytes:
-        assert isinstance(self.figure, Picture)
-        return self.figure.png()
-
-    def __repr__(self) -> str:
-        return f"<Chart: {self.get_title(loc='left')}>"
 
 
 def plot(
@@ -107,9 +44,11 @@ def plot(
     look = Look(title, xlabel, ylabel, legend, showing, percent, heat)
     data, scale = read(result).shown(look.showing), Scale()
     scale.cover(data)
-    ax = ax or Picture().new_axes()
-    draw(ax, data, scale.settle(look, data), scale)
-    return ax
+    chart = ax or Picture().new_axes()
+    draw(chart, data, scale.settle(look, data), scale)
+    if ax is None and isinstance(chart, Chart):
+        chart.show_after_cell()
+    return chart
 
 
 def draw(ax: Axes, data: Data, look: Look, scale: Scale) -> None:
@@ -164,7 +103,7 @@ def _caption(y: Any, look: Look) -> str:
 def _name_ticks(axis: Any, names: list[str], width: int) -> None:
     stride = math.ceil(len(names) / 20)
     shown = [textwrap.fill(name, width, max_lines=3, placeholder="…") for name in names[::stride]]
-    axis.set_ticks(range(0, len(names), stride), shown, parse_math=False, fontfamily=_fonts())
+    axis.set_ticks(range(0, len(names), stride), shown, parse_math=False, fontfamily=fonts())
 
 
 def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:

@@ -16,9 +16,10 @@ import ipywidgets
 
 from rpgrules.odds.text import html_table, text_table
 from rpgrules.views import exports, tables
-from rpgrules.views.charts import Picture, draw
+from rpgrules.views.charts import draw
 from rpgrules.views.controls import Panel, Positions
 from rpgrules.views.data import SHOWINGS, Data, Look, overlay, read, words
+from rpgrules.views.picture import Picture
 from rpgrules.views.scale import Scale
 from rpgrules.views.source import as_code
 from rpgrules.views.still import still

@@ -10,8 +10,8 @@ from typing import Any
 from rpgrules.odds.exact import is_number
 from rpgrules.odds.text import decimal, digits
 from rpgrules.views import tables
-from rpgrules.views.charts import Picture
 from rpgrules.views.data import Data, Look
+from rpgrules.views.picture import Picture
 
 
 def _inert(label: Any) -> str:

@@ -1,7 +1,9 @@
+import nbformat
 import pytest
 import sympy
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from nbclient import NotebookClient
 
 from rpgrules import Distribution, d, dice, plot
 
@@ -53,3 +55,14 @@ def test_it_draws_on_the_users_axes():
 def test_what_cannot_be_charted_is_explained(result, cause):
     with pytest.raises(TypeError, match=cause):
         plot(result)
+
+
+def test_a_chart_shows_once_wherever_it_stands_in_a_cell():
+    cells = [
+        "from rpgrules import d, plot; plot(d(4))",
+        "plot(d(4));",
+        "for n in 4, 6: plot(d(n))",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, [*cells, "pass"])])
+    shown = [cell.outputs for cell in NotebookClient(notebook).execute().cells]
+    assert [sum("image/png" in each.data for each in outputs) for outputs in shown] == [1, 1, 2, 0]
