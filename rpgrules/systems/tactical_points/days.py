@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rpgrules import End, Game, Table
+from rpgrules.engine.plan import Plan
 from rpgrules.odds import checks
 from rpgrules.odds.exact import Number
 from rpgrules.systems.tactical_points.feats import EXPOSED, NONE, UNHURT, Feat, check_feats
-from rpgrules.systems.tactical_points.options import Character, Option, Turn, amount, debt
+from rpgrules.systems.tactical_points.options import Character, Clock, Menu, Option, Turn, amount
+from rpgrules.systems.tactical_points.payments import debt
 from rpgrules.systems.tactical_points.powers import (
     BASIC,
     CHANNEL,
@@ -19,8 +21,9 @@ from rpgrules.systems.tactical_points.powers import (
     one_more,
 )
 from rpgrules.systems.tactical_points.rules import Rules, overextension_dc, pool_size
+from rpgrules.systems.tactical_points.shortlist import Shortlist
 
-_TALLIES = ("value", "powers", "failures", "surges", "action points", "hit points")
+_TALLIES = ("value", "powers", "failures", "debt", "surges", "action points", "hit points")
 _SPARE_ACTIONS = 2  # a turn's minor action, and its move action used as another
 
 
@@ -36,28 +39,26 @@ def day(
     feats: Iterable[Feat | str] = (),
     rules: Rules = Rules(),
     *,
-    prune: bool = True,
+    pool: int | None = None,
 ) -> Game:
     """Some fights with short rests between them. A step is a round with one standard action.
 
     The player picks an "action" (a power's name or "basic attack", worth `basic`) and a "payment".
     `skill` is one bonus, or a dict of skill name to bonus. `surges` and `action_points` are what
-    the player will burn in the day. The tally "value" is net of the feats' prices.
-
-    Options that cannot raise the best "value" are left out. To script or to study poor play,
-    `prune=False` offers every legal one.
+    the player will burn in the day, and `pool` the TP that it starts with, if not a full pool.
+    The tally "value" is net of the feats' prices.
 
     >>> powers = [Power("Sweep", "encounter", "heroic", 14)]
     >>> day(level=1, skill=9, powers=powers, rounds=4, basic=8).best("value").value
     38
     """
     level, powers = checks.whole("level", level, 1, 30), check_powers(powers)
-    pool, feats_taken = pool_size(level, rules), check_feats(feats, level, powers)
-    character = Character(powers, skill, feats_taken, rules, checks.flag("prune", prune))
+    full, sheet = pool_size(level, rules), (powers, skill, check_feats(feats, level, powers))
+    character = Character(*sheet, basic, rules)
     start = Turn(
         fight=1,
         round=1,
-        pool=pool,
+        pool=full if pool is None else checks.whole("pool", pool, high=full),
         uses=(0,) * len(powers),
         surges=checks.whole("surges", surges, 0, 50),
         action_points=checks.whole("action_points", action_points, 0, 20),
@@ -66,17 +67,34 @@ def day(
         prayer="",
         improvisations=character.improvisations,
     )
-    play = _Day(character, start, *check_length(rounds, encounters), basic)
-    return Game(play.combat_round, start)
+    setting = start, full, *check_length(rounds, encounters)
+    return _Shortlisted(_Day(character, *setting), _Day(Shortlist(*sheet, basic, rules), *setting))
+
+
+class _Shortlisted(Game):
+    """Offers every legal option, but seeks a whole day's best "value" among the shortlist."""
+
+    def __init__(self, full: "_Day", short: "_Day") -> None:
+        super().__init__(full.combat_round, full.start)
+        self._short = Game(short.combat_round, short.start)
+        self._rounds = full.rounds * full.encounters
+
+    def best(
+        self, name: str | None = None, steps: int | None = None, minimize: bool = False, **goal: Any
+    ) -> Plan:
+        whole_day = steps is None or checks.whole("steps", steps, 0) >= self._rounds
+        if name == "value" and whole_day and not minimize:
+            return self._short.best(name, steps, minimize, **goal)
+        return super().best(name, steps, minimize, **goal)
 
 
 class _Day:
     def __init__(
-        self, character: Character, start: Turn, rounds: int, encounters: int, basic: Number
+        self, character: Character, start: Turn, full_pool: int, rounds: int, encounters: int
     ) -> None:
         self.character, self.rules, self.start = character, character.rules, start
-        self.rounds, self.encounters = rounds, encounters
-        self.basic = amount(checks.number("basic", basic, 0))
+        self.full_pool, self.rounds, self.encounters = full_pool, rounds, encounters
+        self.prayers = character.prayers()
         self.dice = [f"d20{bonus:+}" for bonus in character.skills]
         self.advantage = character.tactics.odds() if character.tactics else None
         self.hp_cost = amount(character.primal.hp_cost) if character.primal else 0
@@ -89,29 +107,27 @@ class _Day:
             self.action_cost, self.damage = amount(mana.action_cost), amount(mana.damage)
             self.hit_cost = amount(mana.damage * mana.hp_cost)
 
-    def _menu(self, turn: Turn, advantage: str) -> tuple[tuple[str, ...], dict[str, Option]]:
-        ending = turn.round == self.rounds
-        debt_matters = self.rules.debt_carries and turn.fight < self.encounters
-        options = self.character.options(turn, advantage, ending and not debt_matters)
-        channel = [CHANNEL] if self.character.mana and not ending else []
-        return (*options, BASIC, *channel), options
+    def _menu(self, turn: Turn, advantage: str) -> Menu:
+        clock = Clock(self.rounds - turn.round, turn.fight == self.encounters)
+        return self.character.menu(turn, advantage, clock)
 
     def combat_round(self, turn: Turn, table: Table) -> Turn | End:
         if turn.round == turn.fight == 1:
             for name in _TALLIES:
                 table.tally(name, 0)
-        if turn.round == 1 and self.character.prayers:
-            turn = turn._replace(prayer=table.choose("prayer", self.character.prayers))
+        if turn.round == 1 and self.prayers:
+            turn = turn._replace(prayer=table.choose("prayer", self.prayers))
         seen: dict[str, Any] = {}
         if self.advantage is not None:
             seen["advantage"] = table.roll(self.advantage)
         actions, options = self.menu(turn, seen.get("advantage", NONE))
         action = table.choose("action", actions, **seen)
         if action == BASIC:
-            table.tally("value", self.basic)
+            table.tally("value", self.character.basic)
         elif action != CHANNEL:
             turn = self.attempt(turn, options[action], table, seen)
         if turn.round == self.rounds:
+            table.tally("debt", max(-turn.pool, 0))
             return End("extended rest") if turn.fight == self.encounters else self.short_rest(turn)
         if self.character.mana:
             turn = turn._replace(counters=self.channel(turn, action == CHANNEL, table))
@@ -164,7 +180,7 @@ class _Day:
         carried = min(turn.pool, 0) if self.rules.debt_carries else 0
         return self.start._replace(
             fight=turn.fight + 1,
-            pool=self.start.pool + carried,
+            pool=self.full_pool + carried,
             uses=self.after_rest(turn.uses),
             surges=turn.surges,
             action_points=turn.action_points,

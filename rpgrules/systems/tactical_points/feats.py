@@ -12,7 +12,7 @@ from rpgrules.systems.tactical_points.powers import Power, Stunt
 from rpgrules.systems.tactical_points.rules import Rules
 
 EVERY, SOME, NONE = "advantage on every foe", "advantage on one foe", "no advantage"
-UNHURT, HIT, EXPOSED = "not hit", "hit", "hit because of the lowered defenses"
+UNHURT, HIT, EXPOSED = "not hit", "hit", "hit because of the counters"
 PRAYERS = ("healing", "aid", "smiting", "might", "wisdom", "radiance")
 _PRAYER_OF = {"strength": "might", "wisdom": "wisdom", "charisma": "radiance"}
 _MOST_FEATS = 20

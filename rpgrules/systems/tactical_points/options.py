@@ -1,13 +1,4 @@
-"""A character's options in a round, less those that can never be the best.
-
-Three kinds are left out, and none of them changes the best mean value:
-
-- A check that cannot pass. A basic attack is no worse.
-- A payment that does as well with one thing fewer in it.
-- The weaker of two powers that are paid for alike and have been used equally often. Whatever a
-  player does after picking the weaker, they could do with the two swapped: the costs and the dice
-  are the same, and the stronger is the one used more.
-"""
+"""Everything that a character may do in a round."""
 
 import functools
 from collections.abc import Mapping
@@ -17,9 +8,9 @@ from typing import Any, NamedTuple
 from rpgrules.odds import checks
 from rpgrules.odds.exact import fraction
 from rpgrules.systems.tactical_points import feats as ft
-from rpgrules.systems.tactical_points.payments import Funds, Payment, payments
-from rpgrules.systems.tactical_points.powers import SKILLS, Power, cost
-from rpgrules.systems.tactical_points.rules import Rules, overextension_chance
+from rpgrules.systems.tactical_points.payments import Bill, Funds, Payment
+from rpgrules.systems.tactical_points.powers import BASIC, CHANNEL, SKILLS, Power, cost
+from rpgrules.systems.tactical_points.rules import Rules
 
 
 class Turn(NamedTuple):
@@ -37,6 +28,13 @@ class Turn(NamedTuple):
     improvisations: int
 
 
+class Clock(NamedTuple):
+    """The rounds after this one in its fight, and whether that is the last of the day."""
+
+    rounds_left: int
+    last_fight: bool
+
+
 class Option(NamedTuple):
     """A power that can be tried now."""
 
@@ -45,6 +43,10 @@ class Option(NamedTuple):
     payments: tuple[Payment, ...]
     value: int | Fraction
     value_without_advantage: int | Fraction
+
+
+Menu = tuple[tuple[str, ...], dict[str, Option]]
+"""The actions on offer, and the options behind those that are powers."""
 
 
 def amount(number: Any) -> int | Fraction:
@@ -73,54 +75,42 @@ class Character:
     """Powers, skills and feats, and the options that they give."""
 
     def __init__(
-        self, powers: tuple[Power, ...], skill: Any, feats: list[ft.Feat], rules: Rules, prune: bool
+        self, powers: tuple[Power, ...], skill: Any, feats: list[ft.Feat], basic: Any, rules: Rules
     ) -> None:
-        self.powers, self.rules, self._prune = powers, rules, prune
+        self.powers, self.rules = powers, rules
         self.skills = _bonuses(skill, powers)
+        self.basic = amount(checks.number("basic", basic, 0))
         taken: dict[type, Any] = {type(feat): feat for feat in feats}
         self.tactics: ft.TacticalAdvantage | None = taken.get(ft.TacticalAdvantage)
         self.mana: ft.ChannelMana | None = taken.get(ft.ChannelMana)
         self.primal: ft.PrimalEnergy | None = taken.get(ft.PrimalEnergy)
         self.improvisations = feats.count(ft.CombatImprovisation())
         prayer: ft.CombatPrayer | None = taken.get(ft.CombatPrayer)
-        self._matches = [prayer.prayers(power) if prayer else frozenset() for power in powers]
-        self._helpers = [frozenset(k for k in taken if taken[k].helps(power)) for power in powers]
-        self.prayers = self._prayers() if prayer else ()
-        order = sorted(range(len(powers)), key=lambda place: -powers[place].value)
-        self._betters = {
-            place: [j for j in order[:rank] if prune and self._terms(j) == self._terms(place)]
-            for rank, place in enumerate(order)
-        }
-        self._chance = functools.cache(functools.partial(overextension_chance, rules=rules))
+        self.matches = [prayer.prayers(power) if prayer else frozenset() for power in powers]
+        self.helpers = [frozenset(k for k in taken if taken[k].helps(power)) for power in powers]
+        self.prays = prayer is not None
+        self.strongest_first = sorted(range(len(powers)), key=lambda place: -powers[place].value)
         self._option = functools.lru_cache(maxsize=100_000)(self._find_option)
 
-    def _terms(self, place: int) -> tuple[Any, ...]:
-        """Equal for powers that are paid for alike, so that the stronger can stand in."""
-        power, helpers = self.powers[place], self._helpers[place]
-        trades = ft.TacticalAdvantage in helpers
-        # Where a use can be worth less than in full, a weak power is the better one to spend on it.
-        value = power.value if trades or self.rules.failure_counts_as_use else None
-        price = type(power), power.kind, power.tier, power.repeats_per, self.skills[place]
-        return *price, helpers, self._matches[place], trades and power.targets, value
+    def prayers(self) -> tuple[str, ...]:
+        return ft.PRAYERS if self.prays else ()
 
-    def _prayers(self) -> tuple[str, ...]:
-        """The prayers, less any whose powers another prayer covers too."""
-        covers = {p: {i for i, m in enumerate(self._matches) if p in m} for p in ft.PRAYERS}
-        kept: list[str] = []
-        for prayer in sorted(covers, key=lambda prayer: -len(covers[prayer])):
-            if not (self._prune and any(covers[prayer] <= covers[other] for other in kept)):
-                kept.append(prayer)
-        return tuple(kept)
+    def places(self, uses: tuple[int, ...], clock: Clock) -> list[int]:
+        """The powers to offer. None is ever used up."""
+        return self.strongest_first
 
-    def options(self, turn: Turn, advantage: str, last: bool) -> dict[str, Option]:
-        """The powers to try by name, strongest first. `last` says that the pool is done with."""
-        found, uses, means = {}, turn.uses, (turn.pool, *turn[4:], advantage, last)
-        for place, betters in self._betters.items():
-            if all(uses[better] != uses[place] for better in betters):
-                option = self._option(place, uses[place], *means)
-                if option.payments:
-                    found[self.powers[place].name] = option
-        return found
+    def payments(self, place: int, bill: Bill, pool: int, clock: Clock) -> list[Payment]:
+        return [bill.payment(offer) for offer in bill.offers(bill.stock)]
+
+    def menu(self, turn: Turn, advantage: str, clock: Clock) -> Menu:
+        means = (turn.pool, *turn[4:], advantage, clock)
+        options = {
+            self.powers[place].name: option
+            for place in self.places(turn.uses, clock)
+            if (option := self._option(place, turn.uses[place], *means)).payments
+        }
+        channel = [CHANNEL] if self.mana and clock.rounds_left else []
+        return (*options, BASIC, *channel), options
 
     def _find_option(
         self,
@@ -134,11 +124,11 @@ class Character:
         prayer: str,
         improvisations: int,
         advantage: str,
-        last: bool,
+        clock: Clock,
     ) -> Option:
-        power, helpers, rules = self.powers[place], self._helpers[place], self.rules
+        power, helpers, rules = self.powers[place], self.helpers[place], self.rules
         price = cost(power, uses, rules)
-        bonus = rules.prayer_tp * (prayer in self._matches[place])
+        bonus = rules.prayer_tp * (prayer in self.matches[place])
         bonus += rules.mana_tp * counters * (ft.ChannelMana in helpers)
         traded, lost = self.tactics.trade(power, advantage, rules) if self.tactics else (0, 0)
         share = shares = 0
@@ -150,17 +140,6 @@ class Character:
         rates = Funds(
             rules.surge_tp, rules.action_point_tp, rules.primal_tp, traded, rules.improvisation_tp
         )
-
-        def chance(from_pool: int) -> Any:
-            return self._chance(debt(pool, from_pool), self.skills[place])
-
-        upshot = None if not self._prune else chance if last else int
-        ways = payments(max(price - bonus, 0), rates, stock, share, upshot)
-        ways = [way for way in ways if not self._prune or chance(way.from_pool)]
+        ways = self.payments(place, Bill(max(price - bonus, 0), rates, stock, share), pool, clock)
         value = amount(power.value)
         return Option(place, price, tuple(ways), value, amount(value - lost))
-
-
-def debt(pool: int, from_pool: int) -> int:
-    """The debt to roll for. There is none if the payment leaves the pool alone."""
-    return from_pool - pool if from_pool > pool and from_pool else 0

@@ -1,10 +1,9 @@
-"""The ways to pay for a power, and which of them are worth a thought."""
+"""The ways to pay for a power."""
 
-import functools
 import itertools
 import operator
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 
 class Funds(NamedTuple):
@@ -35,33 +34,31 @@ class Payment(NamedTuple):
         return " + ".join(parts + ["pool"] * bool(self.from_pool)) or "free"
 
 
-@functools.lru_cache(maxsize=4096)
-def _offers(owed: int, rates: Funds, stock: Funds, wasteful: bool) -> list[tuple[Funds, int]]:
-    """Each offer with the TP that it raises, the smallest first."""
-    enough = (rate and -(-owed // rate) for rate in rates)
-    most = stock if wasteful else map(min, stock, enough)
-    offers = map(Funds._make, itertools.product(*(range(n + 1) for n in most)))
-    raised = ((offer, sum(map(operator.mul, offer, rates))) for offer in offers)
-    return sorted(raised, key=operator.itemgetter(1))
+class Bill(NamedTuple):
+    """TP that are `owed`, and a `stock` of things that give TP at `rates`."""
+
+    owed: int
+    rates: Funds
+    stock: Funds
+    share: int
+    """The hit points in one share."""
+
+    def raised(self, offer: Iterable[int]) -> int:
+        return sum(map(operator.mul, offer, self.rates))
+
+    def offers(self, most: Iterable[int]) -> list[Funds]:
+        """Every offer with up to `most` of each thing, the smallest first."""
+        offers = itertools.product(*(range(n + 1) for n in most))
+        return sorted(map(Funds._make, offers), key=self.raised)
+
+    def payment(self, offer: Funds) -> Payment:
+        """The pool covers what the offer does not. TP beyond the cost are lost."""
+        surges, points, shares, advantage, improvisation = offer
+        rest = max(self.owed - self.raised(offer), 0)
+        hit_points = shares * self.share
+        return Payment(surges, points, hit_points, bool(advantage), bool(improvisation), rest)
 
 
-def payments(
-    owed: int, rates: Funds, stock: Funds, share: int, upshot: Callable[[int], Any] | None
-) -> list[Payment]:
-    """The ways to pay `owed` TP from a `stock` of things that give TP at `rates`.
-
-    TP beyond the cost are lost. `upshot(from_pool)` is all that matters about the pool's part: an
-    offer is left out if it has the same upshot with one thing fewer. With None, all are listed.
-    """
-    ways = []
-    for offer, raised in _offers(owed, rates, stock, upshot is None):
-        rest = max(owed - raised, 0)
-        with_less = (
-            max(owed - raised + rate, 0) for n, rate in zip(offer, rates, strict=True) if n
-        )
-        if upshot is None or upshot(rest) not in map(upshot, with_less):
-            surges, points, shares, advantage, improvisation = offer
-            ways.append(
-                Payment(surges, points, shares * share, bool(advantage), bool(improvisation), rest)
-            )
-    return ways
+def debt(pool: int, from_pool: int) -> int:
+    """The debt to roll for. There is none if the payment leaves the pool alone."""
+    return from_pool - pool if from_pool > pool and from_pool else 0

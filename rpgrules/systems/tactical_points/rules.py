@@ -36,7 +36,7 @@ class Rules(Checked):
     mana_tp: int = whole(1, "TP per mana counter")
     mana_penalty: int = whole(2, "Defenses lost per mana counter")
     prayer_tp: int = whole(1, "TP from a prayer")
-    primal_shares: int = whole(10, "Shares in full hit points", 1)
+    primal_shares: int = whole(10, "Shares in full hit points", 1, 100, range(1, 21))
     primal_tp: int = whole(1, "TP per share of hit points")
     improvisation_tp: int = whole(2, "TP from Combat Improvisation")
     trained_bonus: int = whole(5, "Bonus for a trained skill")
