@@ -12,7 +12,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from rpgrules.odds.text import decimal, percent
+from rpgrules.odds.text import decimal, percent, text_table
+from rpgrules.views import tables
 from rpgrules.views.data import Data, Look, read
 from rpgrules.views.picture import Chart, Picture, fonts, style
 from rpgrules.views.scale import Scale
@@ -45,9 +46,10 @@ def plot(
     data, scale = read(result).shown(look.showing), Scale()
     scale.cover(data)
     chart = ax or Picture().new_axes()
-    draw(chart, data, scale.settle(look, data), scale)
+    look = scale.settle(look, data)
+    draw(chart, data, look, scale)
     if ax is None and isinstance(chart, Chart):
-        chart.show_after_cell()
+        chart.show_after_cell(lambda: text_table(tables.table(data, look, "percent", tables.SAVED)))
     return chart
 
 
@@ -124,6 +126,8 @@ def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
         _name_ticks(ax.xaxis, names, max(6, (66 if count == 1 else 50) // len(names)))
     few = count <= 2 and len(xs) * count <= _MOST_BARS
     bars = not data.numeric or (data.is_odds and few and (look.showing == "exactly" or count == 1))
+    near_certain = look.showing != "exactly" or (look.percent and scale.y_high > 0.75)
+    top = max(scale.y_high, 1) if near_certain else scale.y_high or 1
     keys = {}
     for i, series in enumerate(data.series):
         tone, age = series.kin or (i, 0)  # a pinned set keeps its colours, paler
@@ -138,14 +142,15 @@ def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
                 for x, height, y in zip(
                     across, numpy.nan_to_num(heights), points.values(), strict=True
                 ):
-                    ax.text(x, max(height, 0), _caption(y, look), ha="center", va="bottom", size=8)
+                    text = _caption(y, look)
+                    turn = 90 * (count > 1 and len(text) * len(xs) * count > 48)
+                    where: Any = {"ha": "center", "va": "bottom", "rotation": turn}
+                    ax.text(x, max(height, 0) + top / 100, text, size=8, **where)
         else:
             marker = _MARKERS[tone % len(_MARKERS)] if len(xs) <= 40 else ""
             dash = age if series.kin else i // len(_COLOURS) if marker else i
             line = ax.plot(across, heights, marker=marker, ms=4, ls=_DASHES[dash % 4], **paint)
             keys[series.label] = line[0]
-    near_certain = look.showing != "exactly" or (look.percent and scale.y_high > 0.75)
-    top = max(scale.y_high, 1) if near_certain else scale.y_high or 1
     ax.set_ylim(scale.y_low * 1.07, top * 1.07)
     ax.set_ylabel(look.ylabel)
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -172,11 +177,13 @@ def _heat(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
         colours: Any = ListedColormap([_COLOURS[i % len(_COLOURS)] for i in range(len(words))])
         low, high = -0.5, len(words) - 0.5
         values = [[words.index(y) if y in words else math.nan for y in row] for row in cells]
-        samples = {word: float(i) for i, word in enumerate(words)}
+        samples = {word: float(i) for i, word in enumerate(words) if word in data.ys}
     else:
         colours, low, high = matplotlib.colormaps["cividis"], scale.y_low, scale.y_high or 1
         values = [list(map(_height, row)) for row in cells]
-        samples = {_caption(float(y), look): float(y) for y in numpy.linspace(high, low, 5)}
+        ticks = MaxNLocator(6, integer=not scale.fractional, steps=[1, 2, 5, 10])
+        marks = [float(y) for y in ticks.tick_values(low, high)[::-1] if low <= y <= high]
+        samples = {_caption(y, look): y for y in marks}
     edges = numpy.arange(len(xs) + 1) - 0.5, numpy.arange(len(cells) + 1) - 0.5
     ax.pcolormesh(*edges, values, cmap=colours, vmin=low, vmax=high, ec="white", lw=0.5)
     ax.set(xlim=(-0.5, len(xs) - 0.5), ylim=(len(cells) - 0.5, -0.5), ylabel=look.legend)

@@ -32,7 +32,6 @@ _KEEP_ARROWS = (
 )
 _STYLE = f'<style onload="{_KEEP_ARROWS}">{_CSS}</style>'
 _SCOUTING_SECONDS = 0.4
-_LIVE_ROWS, _SAVED_ROWS = 600, 32
 _MOST_PINS = 5
 
 
@@ -109,6 +108,8 @@ class Explorer(ipywidgets.VBox):
         self.add_class("rpg-explorer")
         self._scout()
         self._refresh()
+        if self._view and not self._view[1].percent:
+            self._format.options = [("decimal", "percent"), ("exact fraction", "exact fraction")]
         for widget in [*self.controls.values(), self._showing, self._format, self._export]:
             widget.observe(self._refresh, "value")
 
@@ -187,8 +188,8 @@ class Explorer(ipywidgets.VBox):
         self._showing.layout.display = None if has_glance else "none"
         self._format.layout.display = "none" if data.has_words else None
         self._numbers.value = (
-            f'<div class="{"rpg-glance" * has_glance}" tabindex="0">'
-            f"{html_table(self._rows(_LIVE_ROWS))}</div>"
+            f'<div class="{"rpg-glance" * (has_glance and not look.heat)}" tabindex="0">'
+            f"{html_table(self._rows(tables.LIVE))}</div>"
         )
         files = ""
         if self._export.value:
@@ -201,10 +202,10 @@ class Explorer(ipywidgets.VBox):
         assert self._view is not None
         data, look = self._view
         heading, *rows = tables.table(data, look, self._format.value, most)
-        return [heading, *tables.glance(data, self._format.value), *rows]
+        return [heading, *tables.glance(data, look, self._format.value), *rows]
 
     def __repr__(self) -> str:
-        body = text_table(self._rows(_SAVED_ROWS)) if self._view else self._problem()
+        body = text_table(self._rows(tables.SAVED)) if self._view else self._problem()
         settings = self._panel.describe(self._panel.positions())
         return "\n".join(filter(None, (self._look.title, settings, body)))
 
@@ -213,6 +214,6 @@ class Explorer(ipywidgets.VBox):
         bundle = dict(super()._repr_mimebundle_(**kwargs), **{"text/plain": repr(self)})
         if self._view:
             settings = textwrap.wrap(self._panel.describe(self._panel.positions()), 90)
-            picture = still(bytes(self._image.value), settings, self._rows(_SAVED_ROWS))
+            picture = still(*self._view, settings, self._rows(tables.SAVED))
             bundle["image/png"] = base64.b64encode(picture).decode()
         return bundle

@@ -2,7 +2,9 @@
 
 import functools
 import io
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from typing import Any
 
 import matplotlib
 import numpy
@@ -65,9 +67,14 @@ class Chart(Axes):
     """Axes that show their figure in a notebook."""
 
     _shown = False
+    _numbers: Callable[[], str] = str
 
-    def show_after_cell(self) -> None:
-        """Have the chart shown even if it is not its cell's last line, as pyplot would."""
+    def show_after_cell(self, numbers: Callable[[], str]) -> None:
+        """Have the chart shown even if it is not its cell's last line, as pyplot would.
+
+        Its `numbers` are saved with it, as the text that nbval checks.
+        """
+        self._numbers = numbers
         if (shell := get_ipython()) is None:
             return
 
@@ -82,6 +89,9 @@ class Chart(Axes):
         assert isinstance(self.figure, Picture)
         self._shown = True
         return self.figure.png()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self!r}\n{self._numbers()}")
 
     def __repr__(self) -> str:
         return f"<Chart: {self.get_title(loc='left')}>"

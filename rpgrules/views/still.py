@@ -5,14 +5,21 @@ import io
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
+from rpgrules.views.charts import draw
+from rpgrules.views.data import Data, Look
+from rpgrules.views.picture import Picture
+from rpgrules.views.scale import Scale
 from rpgrules.views.tables import Rows
 
 _LINE, _MARGIN, _GAP = 15, 8, 12
 
 
-def still(chart: bytes, settings: list[str], rows: Rows) -> bytes:
+def still(data: Data, look: Look, settings: list[str], rows: Rows) -> bytes:
     """A PNG with the settings above the chart, and the table beside or, if wide, below it."""
-    picture = Image.open(io.BytesIO(chart))
+    figure, scale = Picture(), Scale()
+    scale.cover(data)  # no slider moves here, so the axes fit these numbers alone
+    draw(figure.new_axes(), data, look, scale)
+    picture = Image.open(io.BytesIO(figure.png()))
     font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 12)
     widths = [max(map(font.getlength, column)) + _GAP for column in zip(*rows, strict=True)]
     top = _MARGIN + _LINE * len(settings)

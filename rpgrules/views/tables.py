@@ -9,6 +9,8 @@ from rpgrules.odds.text import decimal, digits, percent, short
 from rpgrules.views.data import Data, Look
 
 Rows = list[list[str]]
+LIVE, SAVED = 600, 32
+"""The most rows shown in a running notebook, and in a saved one."""
 
 
 def _one_in(chance: Any) -> str:
@@ -25,6 +27,10 @@ FORMATS: dict[str, tuple[Callable[[Any], str], Callable[[Any], str]]] = {
 
 def values(data: Data, look: Look) -> tuple[list[str], list[tuple[Any, list[Any]]]]:
     """The heading, then each x with its value in every series (None where it has none)."""
+    if look.heat:  # laid out as its chart is
+        xs, corner = data.xs, " / ".join(filter(None, (look.legend, look.xlabel)))
+        grid = [(series.label, [series.points.get(x) for x in xs]) for series in data.series]
+        return [corner, *map(str, xs)], grid
     heading = [look.xlabel, *(series.label or look.ylabel for series in data.series)]
     if data.is_odds and data.numeric and not data.series[0].label:
         heading[1] = look.showing
@@ -46,7 +52,7 @@ def table(data: Data, look: Look, style: str, most: int | None = None, whole: bo
     heading, rows = values(data, look)
     if most and len(rows) > most + 1:
         half = most // 2
-        rows[half:-half] = [(f"({len(rows) - 2 * half:,} more)", [None] * len(data.series))]
+        rows[half:-half] = [(f"({len(rows) - 2 * half:,} more)", [None] * len(heading[1:]))]
 
     def cell(y: Any) -> str:
         return y or "" if y is None or isinstance(y, str) else write(y)
@@ -54,10 +60,10 @@ def table(data: Data, look: Look, style: str, most: int | None = None, whole: bo
     return [heading, *([str(x), *map(cell, ys)] for x, ys in rows)]
 
 
-def glance(data: Data, style: str) -> Rows:
+def glance(data: Data, look: Look, style: str) -> Rows:
     """Mean, median and spread (the standard deviation) of each distribution of numbers."""
     all_odds = [series.odds for series in data.series if series.odds is not None]
-    if not (data.is_odds and data.numeric):
+    if look.heat or not (data.is_odds and data.numeric):
         return []
     return [
         ["mean", *(FORMATS[style][1](odds.mean()) for odds in all_odds)],

@@ -66,3 +66,4 @@ def test_a_chart_shows_once_wherever_it_stands_in_a_cell():
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, [*cells, "pass"])])
     shown = [cell.outputs for cell in NotebookClient(notebook).execute().cells]
     assert [sum("image/png" in each.data for each in outputs) for outputs in shown] == [1, 1, 2, 0]
+    assert shown[1][0].data["text/plain"].count("25.00%") == 4  # the numbers that nbval checks

@@ -54,3 +54,13 @@ def test_it_is_a_picture_and_numbers_without_a_kernel():
 def test_controls_that_do_not_fit_are_named(controls, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         explore(roll, **controls)
+
+
+def test_a_grid_and_its_table_lie_the_same_way():
+    advice = {"tired": {1: "rest", 2: "rest"}, "fresh": {1: "act", 2: "rest"}}
+    shown = repr(explore(lambda: advice, xlabel="Round", legend="Hero")).splitlines()
+    assert [line.split() for line in shown] == [
+        ["Hero", "/", "Round", "1", "2"],
+        ["tired", "rest", "rest"],
+        ["fresh", "act", "rest"],
+    ]
