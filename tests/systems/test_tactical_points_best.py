@@ -95,9 +95,25 @@ def random_day(seed):
     return tp.day(level, skills, powers, rounds, fights, *burns, basic, feats, rules)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_the_shortlist_loses_nothing(seed):
     game = random_day(seed)
+    assert game.best("value").value == Game(game.step, game.start).best("value").value
+
+
+def long_fight(seed):
+    """A fight with things to burn, and powers so cheap that a burn put off can go to waste."""
+    pick = random.Random(seed).choice
+    kinds, tiers = ["at-will", "encounter", "daily", "daily"], ["heroic", "paragon", "epic"]
+    powers = [Power(name, pick(kinds), pick(tiers), pick(range(9, 60))) for name in "ab"]
+    rules = Rules(at_will_cost=pick([1, 3]), repeat_cost=pick([0, 1, 2]), surge_tp=pick([2, 3]))
+    burns = pick([(2, 0), (0, 1), (1, 1), (0, 2)])
+    return tp.day(pick(range(1, 31)), pick([8, 14, 20]), powers, 5, 1, *burns, rules=rules)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_putting_off_a_burn_loses_nothing(seed):
+    game = long_fight(seed)
     assert game.best("value").value == Game(game.step, game.start).best("value").value
 
 
