@@ -18,4 +18,4 @@ def progress(items: Iterable[T], label: str) -> Iterator[T]:
             from tqdm import tqdm
 
             total = len(items) if isinstance(items, Sized) else None
-            yield from tqdm(rest, label, total, leave=False, initial=done)
+            yield from tqdm(rest, label, total, leave=False, mininterval=0.5, initial=done)
