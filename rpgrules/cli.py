@@ -57,7 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.add_argument(
                 "folder", metavar="DIR", type=Path, nargs="?", default="rpgrules-notebooks"
             )
-            command.epilog = "Further options, such as --port=9000, go to the server."
+            command.add_argument("--port", type=int, help="the port to serve on")
+            command.epilog = "Further options, written as --name=value, go to the server."
     options, extra = parser.parse_known_args(argv)
     if extra and options.command == "notebooks":
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
@@ -68,9 +69,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         copy_notebooks(folder)
     except OSError as error:
         parser.exit(1, f"Cannot copy the notebooks to {folder}: {error.strerror}\n")
+    if getattr(options, "port", None) is not None:
+        extra.append(f"--port={options.port}")
     if options.command == "lab":
         start = f"--LabApp.default_url=/lab/tree/{_START_PAGE}"
         return _serve(folder, ["jupyterlab", start, *extra])
     if options.command == "app":
+        print(f"In the list that opens, begin with {_START_PAGE}.", flush=True)
         return _serve(folder, ["voila", "--Voila.ip=127.0.0.1", *extra])
     return 0

@@ -25,3 +25,10 @@ def test_the_app_says_how_to_get_voila(tmp_path, capsys, monkeypatch):
     with pytest.raises(SystemExit):
         main(["app", str(tmp_path)])
     assert "pip install voila" in capsys.readouterr().err
+
+
+def test_a_port_is_not_taken_for_the_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("rpgrules.cli._serve", lambda folder, arguments: (folder.name, arguments))
+    folder, arguments = main(["lab", "--port", "9000"])
+    assert (folder, arguments[-1]) == ("rpgrules-notebooks", "--port=9000")

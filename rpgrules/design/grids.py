@@ -1,5 +1,6 @@
 """A function over a grid of settings: all its values, or those nearest to a target."""
 
+import dataclasses
 import inspect
 import itertools
 import math
@@ -9,6 +10,7 @@ from typing import Any
 import pandas
 import sympy
 
+from rpgrules.design.results import Results
 from rpgrules.engine.progress import progress
 from rpgrules.odds.base import Odds
 from rpgrules.odds.exact import Number, canonical, exact, is_number
@@ -17,18 +19,44 @@ from rpgrules.odds.limits import limits
 _UNSET: Any = object()
 
 
+def _labelled(item: Any) -> tuple[Any, Any]:
+    return (item._label() if isinstance(item, Odds) else item), item
+
+
+def _caller(function: Callable[..., Any], grid: Mapping[str, Any]) -> Callable[..., Any]:
+    """The function, made to take the fields of a dataclass argument as arguments of its own."""
+    signature = inspect.signature(function)
+    given = {name: each.default for name, each in signature.parameters.items()} | dict(grid)
+    owners = {
+        field.name: name
+        for name, value in given.items()
+        if dataclasses.is_dataclass(value) and not isinstance(value, type)
+        for field in dataclasses.fields(value)
+        if field.name in grid and field.name not in signature.parameters
+    }
+    try:
+        signature.bind(**{name: grid[name] for name in grid if name not in owners})
+    except TypeError as error:
+        raise TypeError(f"The settings do not fit the function: {error}") from None
+
+    def call(**arguments: Any) -> Any:
+        for owner in set(owners.values()):
+            fields = {name: arguments.pop(name) for name in owners if owners[name] == owner}
+            arguments[owner] = dataclasses.replace(given[owner], **fields)
+        return function(**arguments)
+
+    return call
+
+
 def _results(
     function: Callable[..., Any], grid: Mapping[str, Any], read: Callable[[Any], Any]
 ) -> Iterator[tuple[dict[str, Any], Any]]:
     """Each setting of the arguments that vary, with `read` of the function's result there."""
-    try:
-        inspect.signature(function).bind(**grid)
-    except TypeError as error:
-        raise TypeError(f"The settings do not fit the function: {error}") from None
+    call = _caller(function, grid)
     axes = {}
     for name, spec in grid.items():
         if isinstance(spec, Iterable) and not isinstance(spec, str | Odds):
-            pairs = spec.items() if isinstance(spec, Mapping) else ((item, item) for item in spec)
+            pairs = spec.items() if isinstance(spec, Mapping) else map(_labelled, spec)
             axes[name] = list(itertools.islice(pairs, limits.settings + 1))
             if not axes[name]:
                 raise ValueError(f"{name} must offer at least one value")
@@ -38,7 +66,7 @@ def _results(
         setting = {name: label for name, (label, _) in zip(axes, point, strict=True)}
         arguments = {name: value for name, (_, value) in zip(axes, point, strict=True)}
         try:
-            result = read(function(**{**grid, **arguments}))
+            result = read(call(**{**grid, **arguments}))
         except Exception as error:
             where = ", ".join(f"{name}={label!r}" for name, label in setting.items())
             error.add_note(f"This happened at {where or 'the only setting'}.")
@@ -56,7 +84,7 @@ def _curve(result: Any) -> dict[Any, Any] | None:
 
 def _frame(rows: list[tuple[dict[str, Any], dict[str, Any]]]) -> pandas.DataFrame:
     """Settings, then results. A result's column steps aside for a setting of the same name."""
-    return pandas.DataFrame(
+    return Results(
         setting | {f"{name} (result)" if name in setting else name: y for name, y in found.items()}
         for setting, found in rows
     )
@@ -65,8 +93,9 @@ def _frame(rows: list[tuple[dict[str, Any], dict[str, Any]]]) -> pandas.DataFram
 def sweep(function: Callable[..., Any], /, **grid: Any) -> pandas.DataFrame:
     """A row for each setting: a column for each argument that varies, then the exact `value`.
 
-    An argument varies if it is given a range, a list, or a dict of label to value. A distribution
-    takes a row for each `outcome`, and a curve or dict one for each `part`.
+    An argument varies if it is given a range, a list, or a dict of label to value. So does a field
+    of a dataclass argument, given by its own name. A distribution takes a row for each `outcome`,
+    and a curve or dict one for each `part`.
 
     >>> sweep(lambda a, b: a * b, a=[1, 2], b=10)
        a  value
@@ -94,14 +123,17 @@ def tune(function: Callable[..., Any], goal: Any = _UNSET, /, **grid: Any) -> pa
     Give the target second, with no name, if the function has an argument called `target`.
 
     >>> tune(lambda die: sympy.Rational(die + 1, 2), target=4.4, die=[6, 8])
-       die value  miss
-    0    8   9/2  1/10
-    1    6   7/2  9/10
+       die      value        miss
+    0    8  4.5 (9/2)  0.1 (1/10)
+    1    6  3.5 (7/2)  0.9 (9/10)
     """
     target = grid.pop("target", _UNSET) if goal is _UNSET else goal
     wanted = _curve(target)
     if not (is_number(target) or wanted):
-        raise TypeError("tune needs a target: a number, or a curve as a dict of x to number")
+        raise TypeError(
+            "tune needs a target: a number, or a curve as a dict of x to number. If your function "
+            "has its own target, give the goal second: tune(function, 0.5, target=range(1, 21))"
+        )
 
     def measure(result: Any) -> dict[str, Any]:
         if wanted is None:

@@ -59,9 +59,8 @@ def ending_goal(graph: Graph, ending: Any, sign: int) -> Goal:
                     f"From state {graph.states[0]!r} on, the game never ends in {end.result!r}. "
                     f"Did you mean {results[close]!r}?"
                 )
-    return Goal(
-        repr(end), Fraction(sign), lambda state, target, _: sign * (target == goal != state)
-    )
+    label = f"chance of {end.result!r}"
+    return Goal(label, Fraction(sign), lambda state, target, _: sign * (target == goal != state))
 
 
 def back_up(moves: Moves, values: Any, unit: Any = 1) -> tuple[list[Any], Picks]:

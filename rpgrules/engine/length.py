@@ -11,7 +11,7 @@ from rpgrules.odds.base import NEVER, Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless import Endless
 from rpgrules.odds.exact import Number
-from rpgrules.odds.limits import check_steps
+from rpgrules.odds.limits import check_memory, check_steps
 
 _QUICK = 1_000_000  # states times steps, up to which every length is listed at once
 
@@ -37,6 +37,8 @@ class Length(Endless):
         for _ in progress(range(self._front[0], n), "Stepping"):
             done, before, ended = self._front
             weights, bottom = mass = self._advance(before)
+            if isinstance(bottom, int):  # every step keeps two numbers, which grow as it goes
+                check_memory(n, bottom.bit_length() * n // (done + 1))
             if isinstance(weights, dict):
                 ended = ended * (bottom // before[1]) + sum(weights.get(s, 0) for s in self._ends)
             else:

@@ -71,7 +71,7 @@ class Plan:
             top, bottom = (value.p, value.q) if exact else (value, 1)
             self._picks = lambda _, number: picks.get(number)
         top, bottom = top * goal.unit.numerator, bottom * goal.unit.denominator
-        self.value = ratio(top, bottom) if exact else top / bottom
+        self.value = ratio(top, bottom) if exact else top / bottom + 0.0  # never -0.0
 
     def __repr__(self) -> str:
         aim = f"{'most' if self._goal.unit > 0 else 'least'} {self._goal.label}"

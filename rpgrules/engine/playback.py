@@ -158,6 +158,7 @@ class Script(Narrator):
 
     def __init__(self, rolls: Iterable[Any], choices: Iterable[Any]) -> None:
         super().__init__()
+        choices = [choices] if isinstance(choices, str) else choices
         self._left = {"rolls": deque(rolls), "choices": deque(choices)}
 
     def spent(self) -> bool:

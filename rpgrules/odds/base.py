@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import enum
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from rpgrules.odds.exact import Number
 from rpgrules.odds.text import decimal, html_table, percent, short, text_table
@@ -34,6 +35,9 @@ NEVER = Never.NEVER
 
 class Odds(ABC):
     """What `Distribution` and the endless distributions have in common."""
+
+    _notation = ""
+    """What `dice` or `d` made it from, if one of them did."""
 
     @abstractmethod
     def chance(self, outcome: Any) -> Number:
@@ -84,6 +88,20 @@ class Odds(ABC):
     @abstractmethod
     def _numeric(self) -> bool:
         """Whether the outcomes are numbers."""
+
+    def __lt__(self, other: Any) -> NoReturn:
+        raise TypeError(
+            "A distribution is every roll at once, so it cannot be compared. Ask at_least(n) or "
+            "at_most(n) for a chance. Inside a step, table.roll(dice) gives a plain number"
+        )
+
+    __le__ = __gt__ = __ge__ = __lt__
+
+    def _label(self) -> str:
+        """A few words that tell it from others, in a selector or a legend."""
+        if self._notation or self._numeric():
+            return self._notation or f"mean {decimal(self.mean())}"
+        return textwrap.shorten(", ".join(f"{x} {percent(p)}" for x, p in self._rows().items()), 40)
 
     def _rows(self) -> dict[Any, Number]:
         listed, beyond = self._listing()

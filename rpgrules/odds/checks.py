@@ -14,6 +14,12 @@ def _bounds(low: object, high: object) -> str:
     return f", {low} or more" if high is None else f" from {low} to {high}"
 
 
+def _named(value: Any) -> str:
+    if hasattr(value, "at_least"):
+        return "a distribution. Take its mean(), or inside a step, roll it with table.roll"
+    return repr(value)
+
+
 def _within(value: Any, low: int | None, high: int | None) -> bool:
     if isinstance(value, bool) or not is_number(value) or value - value != 0:
         return False
@@ -24,7 +30,7 @@ def whole(name: str, value: Any, low: int | None = None, high: int | None = None
     """A whole number from `low` to `high`."""
     if _within(value, low, high) and isinstance(clean := canonical(value), int):
         return clean
-    raise ValueError(f"{name} must be a whole number{_bounds(low, high)}, not {value!r}")
+    raise ValueError(f"{name} must be a whole number{_bounds(low, high)}, not {_named(value)}")
 
 
 def whole_or_symbol(name: str, value: Any, low: int | None = None) -> Number:
@@ -36,7 +42,7 @@ def number(name: str, value: Any, low: int | None = None, high: int | None = Non
     """A number from `low` to `high`: an int if whole, or else a Rational."""
     if _within(value, low, high):
         return canonical(value)
-    raise ValueError(f"{name} must be a number{_bounds(low, high)}, not {value!r}")
+    raise ValueError(f"{name} must be a number{_bounds(low, high)}, not {_named(value)}")
 
 
 def probability(name: str, value: Any) -> Number:

@@ -28,6 +28,11 @@ def _divide(a: Any, b: Any) -> Number:
     return fraction(a) / fraction(b)
 
 
+def _power(a: Any, b: Any) -> Number:
+    check_size("This power", 1000, int(abs(b)) * fraction(a).numerator.bit_length())
+    return sympy.Pow(a, b) if b < 0 else a**b
+
+
 class Distribution(Odds, Mapping[Any, Number]):
     """An immutable mapping from outcome to exact probability, made from any weights.
 
@@ -112,6 +117,8 @@ class Distribution(Odds, Mapping[Any, Number]):
         return self._weights.items()
 
     def chance(self, outcome: Any) -> Number:
+        if callable(outcome) and not is_formula(outcome) and outcome not in self._weights:
+            raise TypeError("chance takes one outcome. For a test, ask map(test).chance(True)")
         return ratio(self._weights.get(canonical(outcome), 0), self._total)
 
     def at_least(self, n: Any) -> Number:
@@ -225,5 +232,5 @@ class Distribution(Odds, Mapping[Any, Number]):
     __floordiv__ = _operator(operator.floordiv)
     __rfloordiv__ = _operator(lambda a, b: b // a)
     __mod__ = _operator(operator.mod)
-    __pow__ = _operator(lambda a, b: sympy.Pow(a, b) if b < 0 else a**b)
+    __pow__ = _operator(_power)
     __array_ufunc__ = None  # numpy numbers then leave the arithmetic to this class

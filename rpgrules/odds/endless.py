@@ -124,7 +124,12 @@ class Endless(Odds):
         return Sum(self, other) if isinstance(other, Odds) else NotImplemented
 
     def __mul__(self, other: Any) -> Odds:
-        self._refuse("Multiplying")
+        self._refuse("Multiplying or subtracting")
+
+    def __truediv__(self, other: Any) -> NoReturn:
+        self._refuse("Dividing")
+
+    __floordiv__ = __mod__ = __truediv__
 
     def __radd__(self, other: Any) -> Any:
         return self + other

@@ -58,7 +58,9 @@ def dice(notation: str) -> Any:
     parts = [term.odds() if sign > 0 else term.odds() * -1 for sign, term in terms]
     if constant or not parts:
         parts.append(Distribution({constant: 1}))
-    return functools.reduce(operator.add, parts)
+    total = functools.reduce(operator.add, parts)
+    total._notation = notation.strip()
+    return total
 
 
 def _parse(notation: str) -> tuple[int, list[tuple[int, _Term]]]:
@@ -71,6 +73,8 @@ def _parse(notation: str) -> tuple[int, list[tuple[int, _Term]]]:
     text = "".join(text.split())
     if not text:
         raise ValueError("it is empty")
+    if "+-" in text:
+        raise ValueError('it has two signs in a row. Add a bonus outside: dice("d20") + bonus')
     constant, terms = 0, []
     for sign, body in re.findall(r"([+-])([^+-]*)", text if text[0] in "+-" else "+" + text):
         if not body:

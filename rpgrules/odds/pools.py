@@ -15,7 +15,9 @@ def d(sides: int) -> Distribution:
     >>> (d(20) + 5).mean()
     31/2
     """
-    return pool(1, checks.whole("sides", sides, 1), 1)
+    die = pool(1, sides := checks.whole("sides", sides, 1), 1)
+    die._notation = f"d{sides}"
+    return die
 
 
 def effort(count: int, sides: int, keep: int) -> tuple[int, int]:

@@ -103,7 +103,8 @@ def _caption(y: Any, look: Look) -> str:
 
 
 def _name_ticks(axis: Any, names: list[str], width: int) -> None:
-    stride = math.ceil(len(names) / 20)
+    room = min(max(map(len, names)), width) + 1 if axis.axis_name == "x" else 4
+    stride = math.ceil(len(names) * max(room, 3) / 80)
     shown = [textwrap.fill(name, width, max_lines=3, placeholder="…") for name in names[::stride]]
     axis.set_ticks(range(0, len(names), stride), shown, parse_math=False, fontfamily=fonts())
 
@@ -164,7 +165,10 @@ def _graph(ax: Axes, data: Data, look: Look, scale: Scale) -> dict[str, Any]:
         for edge, chance in series.beyond.items()
     ]
     if edges:
-        note = textwrap.fill("Off the chart, " + "; ".join(edges), 100, max_lines=2)
+        note = "Off the chart, " + "; ".join(edges)
+        if len(note) > 95:
+            most = max(sum(series.beyond.values()) for series in data.series)
+            note = f"Up to {percent(most)} of each lies off the chart."
         ax.text(0, -0.158, note, transform=ax.transAxes, va="top", size=7, color="#555555")
     return keys if count > 1 or data.series[0].label else {}
 

@@ -1,11 +1,14 @@
 """Widgets for a function's settings."""
 
 import dataclasses
+import enum
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import ipywidgets
+import sympy
 
 from rpgrules.odds.base import Odds
 from rpgrules.views.data import words
@@ -42,6 +45,12 @@ class Control:
         return [False, True] if isinstance(self.start, bool) else [self.start, self.start]
 
 
+def _text(option: Any) -> str:
+    if isinstance(option, enum.Enum):
+        return option.name
+    return option._label() if isinstance(option, Odds) else str(getattr(option, "__name__", option))
+
+
 def _control(name: str, label: str, spec: Any, start: Any) -> Control | None:
     """The control that `spec` asks for, or None for a fixed value."""
     common = {"description": label, "tooltip": label, "style": {"description_width": "initial"}}
@@ -63,7 +72,7 @@ def _control(name: str, label: str, spec: Any, start: Any) -> Control | None:
     if not pairs:
         raise ValueError(f"{name} must offer at least one value")
     index = next((i for i, pair in enumerate(pairs) if start in pair), 0)
-    options = [(str(getattr(text, "__name__", text)), i) for i, (text, _) in enumerate(pairs)]
+    options = [(_text(text), i) for i, (text, _) in enumerate(pairs)]
     selector = ipywidgets.Dropdown(options=options, value=index, **common)
     return Control(label, selector, [value for _, value in pairs])
 
@@ -75,12 +84,18 @@ def _field_control(field: dataclasses.Field[Any], label: str, value: Any) -> Con
         spec = range(min(spec[0], value), max(spec[-1], value) + 1)
     elif isinstance(spec, list | tuple) and value not in spec:
         spec = [value, *spec]
+    elif spec is None and isinstance(value, enum.Enum):
+        spec = list(type(value))
+    elif spec is None and isinstance(value, Fraction | sympy.Rational):
+        top, bottom = value.numerator, value.denominator
+        tops = range(max(top - 20, 0) if top >= 0 else top - 20, top + 21)
+        spec = [Fraction(n, bottom) for n in tops if n <= bottom or not 0 <= top < bottom]
     if spec is not None or isinstance(value, bool | str):
         return _control(field.name, label, value if spec is None else spec, value)
-    if isinstance(value, int):
+    if isinstance(value, int) and field.type not in (float, "float"):
         reach = max(2 * abs(value), 5)
         return _control(field.name, label, range(0 if value >= 0 else -reach, reach + 1), value)
-    if isinstance(value, float):
+    if isinstance(value, int | float):
         style = {"description_width": "initial"}
         return Control(
             label, ipywidgets.FloatText(value, step=0.05, description=label, style=style)

@@ -1,6 +1,7 @@
 """Whatever a function returns, read as labelled series of exact points."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -95,6 +96,8 @@ class Data:
 
     def shown(self, showing: str) -> "Data":
         """The data with its distributions read as `showing` asks."""
+        if showing != "exactly" and not self.is_odds:
+            raise ValueError(f"Showing {showing!r} needs distributions, or a dict of them")
         xs, showing = self.xs, showing if self.numeric else "exactly"
         return replace(self, series=[series.cumulated(showing, xs) for series in self.series])
 
@@ -107,6 +110,12 @@ def words(name: str) -> str:
 
 def read(result: Any) -> Data:
     """The data in a distribution, number, curve or DataFrame, or in a labelled set of them."""
+    if result is None:
+        raise TypeError("There is nothing to chart. Does the function end with a return?")
+    if isinstance(result, str):
+        raise TypeError(f"Cannot chart the text {result!r}. If it is a roll, give dice({result!r})")
+    if isinstance(result, list | tuple) and all(isinstance(each, Odds) for each in result):
+        result = {f"{n}: {each._label()}": each for n, each in enumerate(result, 1)}
     if isinstance(result, pandas.DataFrame):
         return _read_frame(result)
     if isinstance(result, pandas.Series):
@@ -139,7 +148,7 @@ def overlay(parts: Mapping[str, Data]) -> Data:
 
 
 def _is_series(result: Any) -> bool:
-    return isinstance(result, Odds | Mapping | pandas.Series | pandas.DataFrame | list | tuple)
+    return isinstance(result, Iterable | Odds) and not isinstance(result, str)
 
 
 def _series(result: Any) -> Series:
@@ -178,10 +187,26 @@ def _read_frame(frame: pandas.DataFrame) -> Data:
     if frame.index.name or not isinstance(frame.index, pandas.RangeIndex) or frame.shape[1] < 2:
         names = str(frame.index.name or ""), "", str(frame.columns.name or "")
         return Data(read(frame.to_dict()).series, *names)
-    if "outcome" in frame.columns[:-1]:
+    if list(frame.columns[-2:]) == ["value", "miss"]:  # from tune
+        frame = frame.iloc[:, :-1].sort_values(list(frame.columns[:-2]))
+    if has_odds := "outcome" in frame.columns[:-1]:
         frame = frame[list(dict.fromkeys(["outcome", *frame.columns]))]
     across, *between, value = (words(str(frame.attrs.get(name, name))) for name in frame.columns)
     curves: dict[str, dict[Any, Any]] = {}
     for x, *settings, y in frame.itertuples(index=False):
-        curves.setdefault(", ".join(map(str, settings)), {})[x] = y
-    return Data(read(curves).series, across, value, ", ".join(between))
+        label = ", ".join(map(str, settings))
+        if _value(curves.setdefault(label, {}).setdefault(x, y)) != _value(y):
+            raise ValueError(
+                f"Rows disagree at {across} {x}, {label}".rstrip(", ")
+                + ". Keep the column that tells them apart, or pick rows with one value of it"
+            )
+    series = [_swept(*each) for each in curves.items()] if has_odds else read(curves).series
+    return Data(series, across, "Chance" if has_odds else value, ", ".join(between))
+
+
+def _swept(label: str, rows: dict[Any, Any]) -> Series:
+    """A distribution from its rows in a sweep. Only a whole one can be shown "at least"."""
+    beyond = {x: y for x, y in rows.items() if re.fullmatch(r"(over|under) -?\d+", str(x))}
+    points = _series({x: y for x, y in rows.items() if x not in beyond}).points
+    whole = not beyond and None not in points.values() and sum(points.values()) == 1
+    return Series(label, points, Distribution(points) if whole else None, beyond)

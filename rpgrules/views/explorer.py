@@ -179,8 +179,9 @@ class Explorer(ipywidgets.VBox):
     def _show(self, settings: dict[str, Positions]) -> None:
         data = overlay({label: self._answer(positions) for label, positions in settings.items()})
         self._scale.cover(data)
-        look = self._scale.settle(replace(self._look, showing=self._showing.value), data)
-        data = data.shown(look.showing)
+        showing = self._showing.value if data.is_odds else self._look.showing
+        look = self._scale.settle(replace(self._look, showing=showing), data)
+        data = data.shown(showing)
         self.error, self._view = None, (data, look)
         draw(self._axes, data, look, self._scale)
         self._image.value = self._picture.png()

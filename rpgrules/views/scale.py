@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from rpgrules.views.data import Data, Look
 
 _CHANCE_WORDS = re.compile(r"^$|^value$|chance|odds|probab|risk|share|uptime", re.IGNORECASE)
+_AMOUNT_WORDS = re.compile(r"\b(mean|average|expected)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -50,6 +51,7 @@ class Scale:
             ylabel += f" of {showing} this" if data.numeric else ""
         elif percent is None:
             fits = self.y_low >= 0 and self.y_high <= 1 and self.fractional
+            fits = fits and (bool(ylabel) or not _AMOUNT_WORDS.search(look.title))
             percent = fits and bool(_CHANCE_WORDS.search(ylabel))
         return replace(
             look,

@@ -3,15 +3,20 @@
 import ast
 import contextlib
 import dataclasses
+import enum
 import functools
 import inspect
 import sys
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
+import numpy
 import sympy
 
+from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.notation import dice
 from rpgrules.views.data import Look
 
 
@@ -38,8 +43,18 @@ class _Writer:
         if isinstance(value, sympy.Rational):
             self.imports.add("from sympy import Rational")
             return f"Rational({value.p}, {value.q})"
+        if isinstance(value, Fraction):
+            return self.call(Fraction, value.numerator, value.denominator)
+        if isinstance(value, numpy.generic):
+            return self.write(value.item())
+        if isinstance(value, enum.Enum):
+            return f"{self.write(type(value))}.{value.name}"
+        if isinstance(value, Odds) and value._notation:
+            return self.call(dice, value._notation)
         if isinstance(value, Distribution):
             return self.call(Distribution, value._weights)
+        if isinstance(value, Odds):
+            return "your_distribution"
         if dataclasses.is_dataclass(value):
             fields = [(f, getattr(value, f.name)) for f in dataclasses.fields(value) if f.init]
             return self.call(type(value), **{f.name: v for f, v in fields if v != f.default})

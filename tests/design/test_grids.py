@@ -1,7 +1,9 @@
+import dataclasses
+
 import pytest
 from sympy import Rational, oo
 
-from rpgrules import TooLarge, d, plot, sweep, tune
+from rpgrules import TooLarge, d, dice, plot, sweep, tune
 from rpgrules.systems import recharge, tactical_points
 
 
@@ -53,3 +55,36 @@ def test_nonsense_is_refused():
         tune(d, target=3, sides=[4])
     with pytest.raises(TypeError, match="do not fit"):
         sweep(d, side=[4])
+
+
+def test_long_fractions_show_as_decimals_and_stay_exact():
+    third = Rational(10**60 + 1, 3 * 10**60)
+    nearest = tune(lambda n: n * third, target=1, n=[1, 2]).head(1)
+    assert "≈0.6667" in repr(nearest) and "≈0.6667" in nearest._repr_html_()
+    assert nearest.value.iloc[0] == 2 * third
+
+
+def test_a_field_of_a_dataclass_argument_can_vary():
+    @dataclasses.dataclass(frozen=True)
+    class Rules:
+        pool: int = 1
+        bonus: int = 0
+
+    def total(rules, times=1):
+        return (rules.pool + rules.bonus) * times
+
+    assert list(sweep(total, rules=Rules(bonus=10), pool=[1, 2], times=2).value) == [22, 24]
+
+
+def test_a_sweep_of_distributions_is_charted_as_distributions():
+    grid = sweep(lambda roll: roll + 1, roll=[d(2), dice("d4")])
+    assert list(dict.fromkeys(grid.roll)) == ["d2", "d4"]
+    bars = plot(grid, showing="at least").lines[1].get_ydata()
+    assert list(bars) == [1, 0.75, 0.5, 0.25]
+    with pytest.raises(ValueError, match="needs distributions"):
+        plot(sweep(lambda n: dice(f"d{n}!"), n=[4, 6]), showing="at least")
+
+
+def test_a_tuning_is_charted_by_its_settings():
+    line = plot(tune(lambda n: n * n, target=4, n=[1, 2, 3])).lines[0]
+    assert list(line.get_ydata()) == [1, 4, 9]

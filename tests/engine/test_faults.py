@@ -160,3 +160,9 @@ def test_long_work_shows_a_bar_and_loses_nothing(monkeypatch):
     monkeypatch.setattr("tqdm.tqdm", lambda rest, label, *_, **__: labels.append(label) or rest)
     assert Game(dig, 7).expected("gold") == 6
     assert {"Finding states", "Solving"} <= set(labels)
+
+
+def test_a_wait_whose_odds_would_fill_the_memory_is_refused():
+    rare = Game(lambda state, table: End() if table.chance(1e-6) else state, 0)
+    with pytest.raises(TooLarge, match="memory limit"):
+        rare.length().at_most(90_000)

@@ -111,3 +111,20 @@ def test_display_copes_with_more_digits_than_python_prints():
     assert "(5071 digits)" in repr(odds) and ">99.99%" in repr(odds)
     assert len(str(odds[0])) == 5073 and "approx" in odds[0]._repr_latex_()
     assert {odds[0]} == {Rational(1, 7**6000 + 1)}
+
+
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        (lambda: d(20) >= 10, "table.roll"),
+        (lambda: max(d(6), d(8)), "table.roll"),
+        (lambda: d(20).at_least(d(20)), "table.roll"),
+        (lambda: d(6).chance(lambda face: face > 4), r"map\(test\)"),
+        (lambda: dice("d6!") // 2, "capped"),
+        (lambda: dice("d20+-1"), "bonus outside"),
+        (lambda: d(6) ** d(100) ** d(100), "dice limit"),
+    ],
+)
+def test_a_likely_slip_gets_a_hint(slip, hint):
+    with pytest.raises((TypeError, ValueError, TooLarge), match=hint):
+        slip()

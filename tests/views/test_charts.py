@@ -1,4 +1,5 @@
 import nbformat
+import pandas
 import pytest
 import sympy
 from matplotlib.axes import Axes
@@ -67,3 +68,20 @@ def test_a_chart_shows_once_wherever_it_stands_in_a_cell():
     shown = [cell.outputs for cell in NotebookClient(notebook).execute().cells]
     assert [sum("image/png" in each.data for each in outputs) for outputs in shown] == [1, 1, 2, 0]
     assert shown[1][0].data["text/plain"].count("25.00%") == 4  # the numbers that nbval checks
+
+
+def test_rows_that_disagree_are_refused():
+    advice = pandas.DataFrame({"roll": [4, 4, 5, 5], "best": ["keep", "reroll", "keep", "keep"]})
+    with pytest.raises(ValueError, match=r"Rows disagree at Roll 4\. Keep the column"):
+        plot(advice)
+
+
+@pytest.mark.parametrize(("result", "hint"), [(None, "return"), ("2d6", r"dice\('2d6'\)")])
+def test_a_likely_slip_gets_a_hint(result, hint):
+    with pytest.raises(TypeError, match=hint):
+        plot(result)
+
+
+def test_a_list_of_rolls_is_labelled_by_their_notation():
+    legend = plot([d(6), dice("2d4")]).get_legend()
+    assert [text.get_text() for text in legend.texts] == ["1: d6", "2: 2d4"]

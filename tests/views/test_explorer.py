@@ -1,7 +1,12 @@
+import dataclasses
+import enum
+import html
+from fractions import Fraction
+
 import ipywidgets
 import pytest
 
-from rpgrules import d, explore
+from rpgrules import d, dice, explore
 
 
 def roll(sides, bonus=1, double=False):
@@ -64,3 +69,33 @@ def test_a_grid_and_its_table_lie_the_same_way():
         ["tired", "rest", "rest"],
         ["fresh", "act", "rest"],
     ]
+
+
+class Mode(enum.Enum):
+    CALM = 1
+    WILD = 2
+
+
+@dataclasses.dataclass(frozen=True)
+class Odd:
+    scale: float = 2
+    share: Fraction = Fraction(1, 3)
+    mode: Mode = Mode.CALM
+
+
+def weighed(rules, die):
+    return die.mean() * Fraction(rules.scale) * rules.share * rules.mode.value
+
+
+def test_floats_fractions_enums_and_dice_get_controls_and_come_back_as_code():
+    explorer = explore(weighed, rules=Odd(), die=[dice("d6!"), d(8)])
+    assert [label for label, _ in explorer.controls["die"].options] == ["d6!", "d8"]
+    for name, value in {"scale": 1.5, "share": 2, "mode": 1}.items():
+        explorer.controls[f"rules.{name}"].value = value
+    assert repr(explorer).endswith("8.4")  # 4.2 * 1.5 * 2/3 * 2
+    explorer._export.value = True
+    code = html.unescape(explorer._files.value).rpartition('">')[2].partition("</textarea>")[0]
+    names = {"weighed": weighed, "Odd": Odd, "Mode": Mode}
+    *imports, call = code.splitlines()
+    exec("\n".join(imports), names)
+    assert eval(call, names).patches[0].get_height() == 8.4
