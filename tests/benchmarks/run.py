@@ -6,6 +6,7 @@ import importlib.util
 import json
 import os
 import platform
+import shutil
 import statistics
 import subprocess
 import sys
@@ -66,11 +67,25 @@ def alone(module, questions, runs):
         row(name, cost(done), done[0][2].partition(" #")[0])
 
 
+def notebooks(_):
+    if not shutil.which("chromium"):
+        return print("Skipping the notebooks: chromium is not on PATH.")
+    import in_lab
+
+    heading("Notebook", "Run all", "Median move", "Slowest move", "Slowest explorer")
+    for name, seconds, megabytes, moves in in_lab.measurements():
+        slowest, explorer = max(moves)
+        median = statistics.median(time for time, _ in moves)
+        whole = f"{seconds:.1f} s, {megabytes:.0f} MB"
+        row(name, whole, f"{median:.0f} ms", f"{slowest:.0f} ms", explorer)
+
+
 PARTS = {
     "peers": peers,
     "systems": lambda runs: alone("with_systems", cases.SYSTEMS, runs),
     "growth": lambda _: alone("with_rpgrules", cases.GROWTH, 1),
     "limits": lambda _: alone("with_rpgrules", cases.LIMITS, 1),
+    "notebooks": notebooks,
     "imports": lambda runs: alone("sys", cases.IMPORTS, runs),
 }
 
