@@ -47,9 +47,6 @@ SYSTEMS = {
     "Recharge, largest: 10 turns": "encounter(10)",
     "Tactical Points, default: level 5, 3 fights of 4 rounds": "day(5, 4, 3)",
     "Tactical Points, largest: level 30, 4 fights of 4 rounds": "day(30, 4, 4)",
-    "Tactical Points: level 30, 3 fights of 5, 2 surges, 1 action point": (
-        "day(30, 5, 3, surges=2, action_points=1)"
-    ),
     "Extra actions, default: 11 surges, 3 days": "adventure(11, days=3)",
     "Extra actions, largest: 14 surges, 7 days": "adventure(14, spare_surges=1, days=7)",
     "Fate Marks, default: a career of 120 fights": "career({})",

@@ -17,8 +17,8 @@ def encounter(turns):
     return recharge.encounter(FIGHTER, 15, 4, 0.25).best("value", turns).value
 
 
-def day(level, rounds, fights, **burns):
-    return tactical_points.Hero("fighter", level).day(rounds, fights, **burns).best("value").value
+def day(level, rounds, fights):
+    return tactical_points.Hero("fighter", level).day(rounds, fights).best("value").value
 
 
 def adventure(surges, **options):
