@@ -1,7 +1,7 @@
 """Exact numbers and small tables as text, however many digits they have."""
 
-import numbers
 from collections.abc import Sequence
+from fractions import Fraction
 from html import escape
 from typing import Any
 
@@ -48,7 +48,7 @@ def percent(chance: Any) -> str:
     >>> percent(sympy.Rational(7, 12)), percent(sympy.Rational(1, 10**9))
     ('58.33%', '<0.01%')
     """
-    if not isinstance(chance, sympy.Rational | sympy.Float | numbers.Real):
+    if not isinstance(chance, sympy.Rational | sympy.Float | Fraction | float | int):
         return str(chance)
     if chance in (0, 1):
         return f"{int(chance):.0%}"
