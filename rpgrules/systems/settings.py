@@ -3,9 +3,11 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from rpgrules.odds import checks
+
+T = TypeVar("T")
 
 
 def _field(default: Any, label: str, check: Any, options: Any = None) -> Any:
@@ -34,6 +36,14 @@ def switch(default: bool, label: str) -> Any:
 def word(default: str, label: str, options: Sequence[str]) -> Any:
     """One of some words, typed in any letter case."""
     return _field(default, label, functools.partial(checks.word, options=options), tuple(options))
+
+
+def instance(name: str, value: Any, kind: type[T]) -> T:
+    """`value`, if it is of this class of a system. Another system's `Rules` will not do."""
+    if not isinstance(value, kind):
+        system = kind.__module__.split(".")[2]
+        raise TypeError(f"{name} must be a {system}.{kind.__name__}(...), not {value!r}")
+    return value
 
 
 class Checked:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from rpgrules.odds import checks
 from rpgrules.systems import settings
-from rpgrules.systems.bash_fatigue.rules import Rules, checked_rules
+from rpgrules.systems.bash_fatigue.rules import Rules
+from rpgrules.systems.settings import instance
 
 _ARMORS = ("none", "light", "medium", "heavy")
 
@@ -34,7 +35,7 @@ class Character(settings.Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checked_rules(self.rules)
+        instance("rules", self.rules, Rules)
         if self.peak_condition and self.out_of_shape:
             raise ValueError("peak_condition and out_of_shape cannot both be True")
 

@@ -42,10 +42,3 @@ class Rules(settings.Checked):
         """
         rank, reduction = checks.whole("rank", rank, 1), checks.whole("reduction", reduction, 0)
         return max(rank * self.cost_per_rank - reduction * self.reduction_per_point, 0)
-
-
-def checked_rules(rules: Rules) -> Rules:
-    """`rules`, if that is what they are."""
-    if not isinstance(rules, Rules):
-        raise TypeError(f"rules must be a bash_fatigue.Rules(...), not {rules!r}")
-    return rules

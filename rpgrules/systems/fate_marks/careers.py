@@ -13,9 +13,10 @@ from rpgrules.odds.exact import Number
 from rpgrules.systems import settings
 from rpgrules.systems.fate_marks.marked import Hero, Marked, fight_on, lie_down
 from rpgrules.systems.fate_marks.plain import Plain, PlainHero
-from rpgrules.systems.fate_marks.rules import Rules, check_kind, fatal_marks, instant_death
+from rpgrules.systems.fate_marks.rules import Rules, fatal_marks, instant_death
 from rpgrules.systems.fate_marks.scenes import Scene, read_damage
 from rpgrules.systems.fate_marks.tolls import toll
+from rpgrules.systems.settings import instance
 
 
 def _level(level: int) -> int:
@@ -123,8 +124,8 @@ def career(
     outright death. It ends "dead" (for good) or, one step after the last level, "retired". The
     tally "marks" counts marks gained.
     """
-    check_kind("character", character, Character)
-    check_kind("campaign", campaign, Campaign)
+    instance("character", character, Character)
+    instance("campaign", campaign, Campaign)
     plain, fatal = checks.flag("plain", plain), fatal_marks(character.constitution, rules)
     outright = Rational(campaign.outright, 100)
 

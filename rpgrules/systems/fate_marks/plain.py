@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rpgrules import End, Game, Table
 from rpgrules.systems.fate_marks.marked import act_or_drink
-from rpgrules.systems.fate_marks.rules import Rules, check_kind
+from rpgrules.systems.fate_marks.rules import Rules
+from rpgrules.systems.settings import instance
 
 
 class PlainHero(NamedTuple):
@@ -85,7 +86,7 @@ class Plain:
 
 def death_saves(rules: Rules = Rules()) -> Game:
     """Death saves with no help and no harm. It ends "dead", "stable" or "revived"."""
-    check_kind("rules", rules, Rules)
+    instance("rules", rules, Rules)
     rule = Plain(rules.revival_hp, rules)
 
     def death_save(hero: PlainHero, table: Table) -> PlainHero | End:

@@ -2,12 +2,13 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rpgrules import End, Game, Table
 from rpgrules.odds import checks
 from rpgrules.odds.base import Odds
 from rpgrules.systems import settings
+from rpgrules.systems.settings import instance
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,9 @@ class Rules(settings.Checked):
         return f"{self.potion_dice}d{self.potion_sides}+{self.potion_bonus}"
 
 
-def check_kind(name: str, value: Any, kind: type) -> None:
-    """Refuse an argument that is not of the class it should be."""
-    if not isinstance(value, kind):
-        raise TypeError(f"{name} must be a fate_marks.{kind.__name__}(...), not {value!r}")
-
-
 def mark_limit(constitution: int, rules: Rules = Rules()) -> int:
     """The most marks that a character can live with: half the Constitution score, rounded up."""
-    check_kind("rules", rules, Rules)
+    instance("rules", rules, Rules)
     return -(-checks.whole("constitution", constitution, 1, 30) // rules.constitution_per_mark)
 
 
@@ -119,7 +114,7 @@ def instant_death(constitution: int, marks: int = 0, rules: Rules = Rules()) -> 
 
 def restrictions(rules: Rules = Rules()) -> dict[str, str]:
     """What is left of a turn for a character who stays conscious at 0 hit points."""
-    check_kind("rules", rules, Rules)
+    instance("rules", rules, Rules)
     return {
         "Speed": f"{rules.speed} feet",
         "Action and bonus action": "only one of the two",

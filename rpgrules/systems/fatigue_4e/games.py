@@ -11,10 +11,10 @@ from rpgrules.systems.fatigue_4e.rules import (
     MOST_SURGES,
     ROLES,
     Rules,
-    checked,
     monster_threshold,
     threshold,
 )
+from rpgrules.systems.settings import instance
 
 
 class Turn(NamedTuple):
@@ -108,7 +108,7 @@ def day(
     9
     """
     if checks.flag("allow_collapse", allow_collapse):
-        rules = dataclasses.replace(checked(rules), allow_collapse=True)
+        rules = dataclasses.replace(instance("rules", rules, Rules), allow_collapse=True)
     return _fights(_hero(surges, rules), rounds, encounters, points, spare_surges, effect_chance)
 
 
@@ -167,7 +167,8 @@ def spiral(
     """
     if save_chance is not None:
         save_chance = checks.probability("save_chance", save_chance)
-    hero = _hero(surges, dataclasses.replace(checked(rules), allow_collapse=True), save_chance)
+    rules = dataclasses.replace(instance("rules", rules, Rules), allow_collapse=True)
+    hero = _hero(surges, rules, save_chance)
 
     def step(now: Fatigue, table: Table) -> Fatigue | End:
         now = hero.turn(now, table)

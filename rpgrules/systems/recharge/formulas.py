@@ -8,7 +8,8 @@ from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, is_formula, ratio
 from rpgrules.odds.limits import check_size
 from rpgrules.odds.waiting import Waiting
-from rpgrules.systems.recharge.rules import Rules, check_rules
+from rpgrules.systems.recharge.rules import Rules
+from rpgrules.systems.settings import instance
 
 
 def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
@@ -17,7 +18,7 @@ def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
     A symbol for `die` gives the formula, which holds for dice that can reach the target.
     """
     die = checks.whole_or_symbol("die", die, 1)
-    faces = die - check_rules(rules).target + 1
+    faces = die - instance("rules", rules, Rules).target + 1
     return ratio(faces if is_formula(die) else max(faces, 0), die)
 
 

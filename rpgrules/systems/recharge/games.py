@@ -14,8 +14,8 @@ from rpgrules.systems.recharge.rules import (
     Ability,
     Rules,
     check_abilities,
-    check_rules,
 )
+from rpgrules.systems.settings import instance
 
 _READY = "ready"
 
@@ -112,7 +112,7 @@ def encounter(
     >>> game.replay(rolls=[3, 4], choices=["attack, then Quicken", "Dodge, then Quicken"]).states
     ['ready', 'Depleted (d4)', 'ready']
     """
-    character, rules = _Character(abilities, basic, dodge, trigger), check_rules(rules)
+    character, rules = _Character(abilities, basic, dodge, trigger), instance("rules", rules, Rules)
     allowed = {  # by state: each turn on offer, and the die that it leaves to roll
         _state(die): {
             choice: after

@@ -54,13 +54,6 @@ class Ability:
         )
 
 
-def check_rules(rules: Rules) -> Rules:
-    """Refuse anything but this system's `Rules`."""
-    if not isinstance(rules, Rules):
-        raise TypeError(f"rules must be a recharge.Rules(...), not {rules!r}")
-    return rules
-
-
 def check_abilities(abilities: Iterable[Ability]) -> list[Ability]:
     """A character's abilities as a list, each with a name of its own. One alone will do."""
     listed: list[object] = [abilities]

@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rpgrules import Game
-from rpgrules.systems.settings import Checked, whole, word
+from rpgrules.systems.settings import Checked, instance, whole, word
 from rpgrules.systems.tactical_points import feats
 from rpgrules.systems.tactical_points.days import day
 from rpgrules.systems.tactical_points.plain import plain_day
 from rpgrules.systems.tactical_points.powers import TIERS, Power
-from rpgrules.systems.tactical_points.rules import Rules, check_rules
+from rpgrules.systems.tactical_points.rules import Rules
 
 
 class _Class(NamedTuple):
@@ -79,7 +79,7 @@ class Hero(Checked):
 
     def skill(self, rules: Rules = Rules()) -> int:
         """The trained bonus that the hero rolls to overextend."""
-        check_rules(rules)
+        instance("rules", rules, Rules)
         return rules.trained_bonus + self.level // 2 + (self._score() - 10) // 2
 
     def feat(self, **fields: Any) -> feats.Feat:

@@ -1,13 +1,12 @@
 """The rule's numbers, the pool, and the check for going into debt."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
 from rpgrules.odds import checks
 from rpgrules.odds.exact import Number, is_formula
-from rpgrules.systems.settings import Checked, switch, whole
+from rpgrules.systems.settings import Checked, instance, switch, whole
 
 
 @dataclass(frozen=True)
@@ -45,21 +44,16 @@ class Rules(Checked):
     debt_carries: bool = switch(False, "Debt outlasts a short rest")
 
 
-def check_rules(rules: Any) -> None:
-    if not isinstance(rules, Rules):
-        raise TypeError(f"rules must be a tactical_points.Rules(...), not {rules!r}")
-
-
 def pool_size(level: Number, rules: Rules = Rules()) -> Number:
     """Tactical points (TP) in a full pool."""
-    check_rules(rules)
+    instance("rules", rules, Rules)
     level = level if is_formula(level) else checks.whole("level", level, 1, 30)
     return rules.pool_base + level // rules.levels_per_point
 
 
 def overextension_dc(debt: Number, rules: Rules = Rules()) -> Number:
     """The DC of a payment that leaves the pool `debt` points below zero."""
-    check_rules(rules)
+    instance("rules", rules, Rules)
     return rules.dc_base + rules.dc_step * checks.whole_or_symbol("debt", debt, 0)
 
 
