@@ -27,10 +27,6 @@ FORMATS: dict[str, tuple[Callable[[Any], str], Callable[[Any], str]]] = {
 
 def values(data: Data, look: Look) -> tuple[list[str], list[tuple[Any, list[Any]]]]:
     """The heading, then each x with its value in every series (None where it has none)."""
-    if look.heat:  # laid out as its chart is
-        xs, corner = data.xs, " / ".join(filter(None, (look.legend, look.xlabel)))
-        grid = [(series.label, [series.points.get(x) for x in xs]) for series in data.series]
-        return [corner, *map(str, xs)], grid
     heading = [look.xlabel, *(series.label or look.ylabel for series in data.series)]
     if data.is_odds and data.numeric and not data.series[0].label:
         heading[1] = look.showing
@@ -39,6 +35,10 @@ def values(data: Data, look: Look) -> tuple[list[str], list[tuple[Any, list[Any]
     rows = [(x, [series.points.get(x) for series in data.series]) for x in data.xs]
     for edge in dict.fromkeys(edge for series in data.series for edge in series.beyond):
         rows.append((edge, [series.beyond.get(edge) for series in data.series]))
+    if look.heat:  # turned to lie as its chart does
+        corner = " / ".join(filter(None, (look.legend, heading[0])))
+        grid = [(each.label, [ys[i] for _, ys in rows]) for i, each in enumerate(data.series)]
+        return [corner, *(str(x) for x, _ in rows)], grid
     return heading, rows
 
 

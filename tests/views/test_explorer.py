@@ -99,3 +99,8 @@ def test_floats_fractions_enums_and_dice_get_controls_and_come_back_as_code():
     *imports, call = code.splitlines()
     exec("\n".join(imports), names)
     assert eval(call, names).patches[0].get_height() == 8.4
+
+
+def test_a_grids_table_says_what_lies_past_an_endless_rolls_edge():
+    heading, row = repr(explore(lambda: {"ace": dice("d4!")}, heat=True)).splitlines()
+    assert heading.endswith("over 19") and row.endswith("0.10%")  # five 4s: 1 in 1024
