@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from rpgrules.engine.game import Game
 from rpgrules.engine.table import Table
 from rpgrules.engine.terms import Decision, End, RuleError
-from rpgrules.odds.base import NEVER
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.limits import TooLarge, limits
 from rpgrules.odds.notation import dice
+from rpgrules.odds.outcomes import NEVER
 from rpgrules.odds.pools import d
 from rpgrules.odds.text import percent
 

@@ -11,10 +11,10 @@ import pandas
 import sympy
 
 from rpgrules.design.results import Results
-from rpgrules.engine.progress import progress
 from rpgrules.odds.base import Odds
 from rpgrules.odds.exact import Number, canonical, exact, is_number
 from rpgrules.odds.limits import limits
+from rpgrules.odds.progress import progress
 
 _UNSET: Any = object()
 

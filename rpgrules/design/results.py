@@ -15,7 +15,7 @@ def _readable(cell: Any) -> Any:
         return ", ".join(f"{x}: {decimal(y)}" for x, y in cell.items())
     if not isinstance(cell, sympy.Rational) or cell.q == 1:
         return cell
-    return f"{decimal(cell)} ({cell})" if cell.q <= _READABLE else f"≈{decimal(cell)}"
+    return f"{decimal(cell)} ({cell})" if cell.q <= _READABLE else f"~{decimal(cell)}"
 
 
 class Results(pandas.DataFrame):

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
-from flint import fmpz_poly
-
+from rpgrules.engine import subtotals
 from rpgrules.engine.elimination import Row
 from rpgrules.engine.graph import Graph, Step
 from rpgrules.engine.linear import Solution
-from rpgrules.engine.progress import progress
+from rpgrules.engine.meter import MOVE, WORD, Meter
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, ratio
 from rpgrules.odds.limits import check_memory
+from rpgrules.odds.progress import progress
 
 Rows = list[tuple[Any, Row]]
 """For each state, a total and the weight out of it of each next state."""
@@ -23,6 +24,8 @@ Mass = tuple[Any, Any]
 class Chain:
     """The first `count` states of a graph. Subclasses hold the weights as formulas or floats."""
 
+    rounded = False
+
     def __init__(self, graph: Graph, count: int) -> None:
         self.graph = graph
         self.steps = self._weigh(graph.steps[:count])
@@ -32,6 +35,8 @@ class Chain:
             for _, target, _, w in step.leaves:
                 row[target] = row[target] + w if target in row else w
             self.rows.append((step.total, row))
+        self.fan = sum(len(row) for _, row in self.rows) / max(count, 1)
+        """The mean number of next states."""
 
     def _weigh(self, steps: list[Step]) -> list[Step]:
         return steps
@@ -45,6 +50,10 @@ class Chain:
         """A ratio of weights, as the user sees it."""
         return ratio(top, bottom)
 
+    def net(self, up: Any, down: Any) -> Any:
+        """One weight less another."""
+        return up - down
+
     def odds(self, weights: Iterable[tuple[Any, Any]]) -> Distribution:
         """Outcomes with their weights, as the user sees them."""
         return Distribution._of((outcome, int(w)) for outcome, w in weights)
@@ -57,9 +66,10 @@ class Chain:
         """The state of a closed component to count returns to."""
         return part[0]
 
-    def gains(self, amounts: list[int]) -> list[Any]:
-        """The weighted sum of what each state's step adds to a tally."""
-        return [sum(w * amounts[tally] for _, _, tally, w in step.leaves) for step in self.steps]
+    def gains(self, amounts: list[int]) -> tuple[list[Any], list[Any]]:
+        """The weighted sum of what each state's step adds to a tally, split for `net`."""
+        gains = [sum(w * amounts[tally] for _, _, tally, w in step.leaves) for step in self.steps]
+        return gains, [0] * len(gains)
 
     def advance(self, onward: Callable[[Any], tuple[Any, Mapping[Any, Any]]], mass: Mass) -> Mass:
         """One step on. `onward` gives a state's row."""
@@ -73,46 +83,48 @@ class Chain:
                 new[target] = new[target] + part if target in new else part
         return new, bottom * common
 
-    def _run(self, onward: Callable[[Any], Any], start: Any, steps: int, width: int = 0) -> Mass:
-        """`steps` steps on. Each weight gets `width` numbers longer with every step."""
-        mass: Mass = {start: 1}, 1
-        for done in progress(range(1, steps + 1), "Stepping"):
-            weights, bottom = mass = self.advance(onward, mass)
-            if done % 64 == 0 or len(weights) > 100_000:
-                bits = bottom.bit_length() if isinstance(bottom, int) else 0
-                check_memory(len(weights) * (1 + width * steps), 1000 + bits * steps // done)
-        return mass
+    def cost(self, mass: Mass) -> tuple[float, float]:
+        """What one more step costs: the part that is steady, and the part that grows."""
+        weights, bottom = mass
+        moves = len(weights) * self.fan
+        return MOVE * (moves + 4 * len(weights)), WORD * moves * self._words(bottom)
 
-    def stepper(self, rows: Rows) -> tuple[Callable[[Mass], Mass], Mass]:
-        """A function that takes one step along `rows`, and the mass to start from."""
-        return (lambda mass: self.advance(rows.__getitem__, mass)), ({0: 1}, 1)
+    def _words(self, weight: Any) -> float:
+        return weight.bit_length() / 64 if isinstance(weight, int) else 0
+
+    def _run(self, onward: Callable[[Any], Any], start: Any, steps: int) -> Mass:
+        mass: Mass = {start: 1}, 1
+        meter = Meter("Stepping this game", steps)
+        for done in progress(range(1, steps + 1), "Stepping"):
+            before = len(mass[0])
+            weights, bottom = mass = self.advance(onward, mass)
+            meter.add(*self.cost(mass))
+            if done % 64 == 0 or len(weights) > 100_000:
+                coming = len(weights) ** 2 // max(before, 1) if done < steps else len(weights)
+                check_memory(coming, 4000 + int(64 * self._words(bottom)) * steps // done)
+        return mass
 
     def run(self, rows: Rows, steps: int) -> Mass:
         """Where play stands after `steps` steps along `rows`."""
         return self._run(rows.__getitem__, 0, steps)
 
-    def mean(self, amounts: list[int], steps: int) -> tuple[Any, Any]:
-        """A tally's mean, as top and bottom. An extra state collects what every step adds."""
-        bank = len(self.graph.states)
-        pairs = zip(self.rows, self.gains(amounts), strict=True)
-        rows = [(total, row | {bank: gain}) for (total, row), gain in pairs]
-        rows += [(1, {state: 1}) for state in range(len(rows), bank + 1)]
+    def mean(self, amounts: list[int], unit: Fraction, steps: int) -> Number:
+        """A tally's mean. Two extra states collect what every step adds and takes away."""
+        up, down = len(self.graph.states), len(self.graph.states) + 1
+        rows = [
+            (total, row | {bank: gain for bank, gain in ((up, more), (down, less)) if gain != 0})
+            for (total, row), more, less in zip(self.rows, *self.gains(amounts), strict=True)
+        ]
+        rows += [(1, {state: 1}) for state in range(len(rows), down + 1)]
         weights, bottom = self.run(rows, steps)
-        return weights.get(bank, 0), bottom
+        top = self.net(weights.get(up, 0), weights.get(down, 0))
+        return self.number(top * unit.numerator, bottom * unit.denominator)
 
     def totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Any]]:
-        """The weight of each total of a tally. Each state carries them as one polynomial."""
-        low, width = min(amounts), max(amounts) - min(amounts)
-        if not steps or width > 50 * len(amounts):
+        """The weight of each total of a tally."""
+        if not steps or max(amounts) - min(amounts) > 50 * len(amounts):
             return self.scattered_totals(amounts, steps)
-        rows: Rows = []
-        for step in self.steps:
-            row = {target: fmpz_poly() for _, target, _, _ in step.leaves}
-            for _, target, tally, w in step.leaves:
-                row[target][amounts[tally] - low] += w
-            rows.append((step.total, row))
-        weights, _ = self._run(rows.__getitem__, 0, steps, width)
-        return enumerate(sum(weights.values(), fmpz_poly()).coeffs(), low * steps)
+        return subtotals.totals(self, amounts, steps)
 
     def scattered_totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Any]]:
         """As `totals`, where a polynomial would not do: the total rides in the state."""

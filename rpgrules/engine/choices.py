@@ -1,12 +1,12 @@
 """One step of best play: the worth of each branch, given the worth of each next state."""
 
-import difflib
 from collections.abc import Callable, Container
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from rpgrules.engine import names
 from rpgrules.engine.graph import Graph, Step
-from rpgrules.engine.terms import End, RuleError
+from rpgrules.engine.terms import End
 
 Picks = tuple[int, ...]
 """The branch taken at each choice of a step, in the order of `Step.choices`."""
@@ -21,6 +21,11 @@ class Moves(NamedTuple):
     choices: list[tuple[int, int, int]]
     gains: list[Any]
     """The weighted sum of the prizes in each branch."""
+
+    def in_floats(self) -> "Moves":
+        total = self.total
+        leaves = [(branch, target, prize, w / total) for branch, target, prize, w in self.leaves]
+        return Moves(1.0, leaves, self.choices, [gain / total for gain in self.gains])
 
 
 class Goal(NamedTuple):
@@ -44,22 +49,13 @@ class Goal(NamedTuple):
 
 
 def tally_goal(graph: Graph, name: str, sign: int) -> Goal:
-    amounts, unit = graph.amounts(name)
+    amounts, unit = names.tally(graph, name)
     return Goal(repr(name), sign * unit, lambda _, __, tally: sign * amounts[tally])
 
 
 def ending_goal(graph: Graph, ending: Any, sign: int) -> Goal:
     end = ending if type(ending) is End else End(ending)
-    goal = graph.numbers.get(end)
-    if goal is None and isinstance(end.result, str):  # out of reach is an answer; a typo is not
-        results = {str(s.result).casefold(): s.result for s in graph.states if type(s) is End}
-        for close in difflib.get_close_matches(end.result.casefold(), results, 1, 0.75):
-            if not any(map(str.isdigit, close)) and len(graph.steps) == len(graph.states):
-                raise RuleError(
-                    f"From state {graph.states[0]!r} on, the game never ends in {end.result!r}. "
-                    f"Did you mean {results[close]!r}?"
-                )
-    label = f"chance of {end.result!r}"
+    goal, label = names.ending(graph, end), f"chance of {end.result!r}"
     return Goal(label, Fraction(sign), lambda state, target, _: sign * (target == goal != state))
 
 

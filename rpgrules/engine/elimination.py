@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import fmpz, fmpz_mat
 
-from rpgrules.engine.progress import progress
 from rpgrules.odds.limits import check_memory
+from rpgrules.odds.progress import progress
 
 Row = dict[int, Any]
 Solver = Callable[[list[Any]], tuple[list[Any], Any]]
@@ -21,7 +21,7 @@ Solver = Callable[[list[Any]], tuple[list[Any], Any]]
 def eliminate(diagonal: list[Any], rows: list[Row]) -> Solver:
     """Does the part of the work that is the same for every `rhs`. The arguments are used up."""
     size, whole = len(rows), isinstance(diagonal[0], fmpz)
-    order = _order(rows, 4 * size**2 if whole and size > 20 else None)
+    order = pivots(rows, 4 * size**2 if whole and size > 20 else None)
     if order is None:
         return _dense(diagonal, rows)
     # Bareiss's method. A row is scaled up to the latest pivot only when it is next needed, so
@@ -61,7 +61,7 @@ def eliminate(diagonal: list[Any], rows: list[Row]) -> Solver:
     return solve
 
 
-def _order(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | None:
+def pivots(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | None:
     """The pivots, least fill first, each with the rows that it changes. None if over budget."""
     needs = [set(row) for row in rows]
     users: list[set[int]] = [set() for _ in rows]

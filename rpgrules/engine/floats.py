@@ -1,57 +1,47 @@
-"""A chain in floats, stepped and solved by scipy. Imported only when floats are called for."""
+"""A chain in floats, stepped and solved by scipy. Imported only when floats are called for.
 
-from collections.abc import Iterable, Iterator, Sequence
+Weights are only ever added, multiplied and divided, which keeps the digits of even the smallest
+chance. An answer that needs a subtraction goes through `net`.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from rpgrules.engine.chain import Chain, Mass, Rows
 from rpgrules.engine.elimination import Row
-from rpgrules.engine.graph import Step
-from rpgrules.engine.progress import progress
+from rpgrules.engine.graph import Graph, Step
+from rpgrules.engine.meter import MOVE, Meter
+from rpgrules.engine.rounded import FloatSolution, factored, matrix_of
+from rpgrules.engine.terms import Imprecise
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number
 from rpgrules.odds.limits import check_memory
+from rpgrules.odds.progress import progress
 
-
-def _matrix(entries: Iterable[tuple[int, int, float]], size: int) -> Any:
-    table = numpy.fromiter(entries, [("row", "i4"), ("column", "i4"), ("value", "f8")])
-    return sparse.csr_array((table["value"], (table["row"], table["column"])), shape=(size, size))
+_SMALLEST = 1e-290  # below this a float has lost digits, or soon will
+_CALL = 40 * MOVE  # the cost of one call to scipy
 
 
 def in_floats(step: Step) -> Step:
     """A step with its weights as plain chances."""
     total = step.total
     leaves = [(branch, target, tally, w / total) for branch, target, tally, w in step.leaves]
+    if any(leaf[3] < _SMALLEST for leaf in leaves):
+        raise Imprecise
     return Step(1.0, leaves, step.choices, step.known)
-
-
-class FloatSolution:
-    """As `Solution`, with all the blocks in one sparse system."""
-
-    def __init__(self, blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row) -> None:
-        place: dict[int, int] = {}
-
-        def entries() -> Iterator[tuple[int, int, float]]:
-            for block in blocks:
-                place.update({state: i for i, state in enumerate(block, len(place))})
-                for i in block:
-                    yield place[i], place[i], diagonal[i]
-                    yield from ((place[i], place[j], -w) for j, w in rows[i].items() if j in place)
-
-        matrix = _matrix(entries(), sum(map(len, blocks)))
-        answers = spsolve(matrix, numpy.array([rhs.get(i, 0) for i in place], dtype=float))
-        self._known = dict(zip(place, answers.tolist(), strict=True))
-
-    def sums(self, rows: Sequence[Row]) -> tuple[list[float], float]:
-        known = self._known
-        return [sum((w * known.get(j, 0.0) for j, w in row.items()), 0.0) for row in rows], 1.0
 
 
 class FloatChain(Chain):
     """What `exact=False` asks for."""
+
+    rounded = True
+
+    def __init__(self, graph: Graph, count: int) -> None:
+        super().__init__(graph, count)
+        self._error = 1e-15  # the largest relative error in any weight worked out so far
 
     def _weigh(self, steps: list[Step]) -> list[Step]:
         return list(map(in_floats, steps))
@@ -60,45 +50,78 @@ class FloatChain(Chain):
         return [1 / total for total in totals], 1.0
 
     def number(self, top: Any, bottom: Any) -> Number:
-        return float(top / bottom)
+        if abs(bottom) < _SMALLEST or not math.isfinite(value := float(top / bottom)):
+            raise Imprecise
+        return value
+
+    def net(self, up: Any, down: Any) -> Any:
+        if up and down and abs(up - down) * 1e-6 < 4 * self._error * (up + down):
+            raise Imprecise
+        return up - down
 
     def odds(self, weights: Iterable[tuple[Any, Any]]) -> Distribution:
-        return Distribution._of((outcome, float(w)) for outcome, w in weights if w > 0)
+        return Distribution._of((outcome, float(w)) for outcome, w in weights)
+
+    def gains(self, amounts: list[int]) -> tuple[list[Any], list[Any]]:
+        # Ups and downs within one step cancel exactly, before anything is rounded.
+        steps = self.graph.steps[: len(self.steps)]
+        gains = [sum(w * amounts[n] for _, _, n, w in step.leaves) / step.total for step in steps]
+        return [max(gain, 0.0) for gain in gains], [max(-gain, 0.0) for gain in gains]
 
     def solve(self, blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row) -> Any:
-        return FloatSolution(blocks, diagonal, rows, rhs)
+        solution = FloatSolution(blocks, diagonal, rows, rhs, self.rows)
+        self._error = max(self._error, solution.error)
+        return solution
 
     def anchor(self, part: list[int], diagonal: Any, rows: Any) -> int:
-        # Returns to a rare state would overflow. A chain that leaks a little shows a common one.
-        leaky = {state: diagonal[state] * (1 + 1e-9) for state in part}
-        visits = FloatSolution([part], leaky, rows, dict.fromkeys(part, 1))._known
-        return max(part, key=visits.__getitem__)
+        # Returns to a rare state are slow to solve. A chain that leaks a little shows a common one.
+        _, _, solve = factored(
+            [part], {state: diagonal[state] * (1 + 1e-9) for state in part}, rows
+        )
+        return part[int(solve(numpy.ones(len(part))).argmax())]
 
-    def stepper(self, rows: Rows) -> tuple[Any, Any]:
+    def matrix(self, rows: Rows) -> Any:
+        """What takes a vector of chances one step along `rows`."""
         entries = ((j, i, w) for i, (_, row) in enumerate(rows) for j, w in row.items())
-        size = max(len(rows), len(self.graph.states))
-        matrix = _matrix(entries, size)
-        return (lambda mass: (matrix @ mass[0], 1.0)), (numpy.eye(1, size)[0], 1.0)
+        return matrix_of(entries, max(len(rows), len(self.graph.states)))
 
     def run(self, rows: Rows, steps: int) -> Mass:
-        advance, mass = self.stepper(rows)
-        for _ in progress(range(steps), "Stepping"):
-            mass = advance(mass)
-        return dict(enumerate(mass[0].tolist())), 1.0
+        mass, possible = self._spread({0: self.matrix(rows)}, steps)
+        return {int(state): float(mass[state, 0]) for state in possible[:, 0].nonzero()[0]}, 1.0
 
     def totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Any]]:
         low, width, size = min(amounts), max(amounts) - min(amounts), len(self.graph.states)
-        if width > 50 * len(amounts):
+        if not steps or width > 50 * len(amounts):
             return self.scattered_totals(amounts, steps)
-        check_memory(size * (1 + width * steps), 3 * 64)
+        check_memory(size * (1 + width * steps), 4 * 64)
         entries: dict[int, list[tuple[int, int, float]]] = {}
         for state, step in enumerate(self.steps):
             for _, target, tally, w in step.leaves:
                 entries.setdefault(amounts[tally] - low, []).append((target, state, w))
-        moves = {shift: _matrix(some, size) for shift, some in entries.items()}
-        mass = numpy.eye(size, 1)  # a row for each state, a column for each total
-        for _ in progress(range(steps), "Stepping"):
-            before, mass = mass, numpy.zeros((size, mass.shape[1] + width))
-            for shift, matrix in moves.items():
-                mass[:, shift : shift + before.shape[1]] += matrix @ before
-        return enumerate(mass.sum(axis=0), low * steps)
+        moves = {shift: matrix_of(some, size) for shift, some in entries.items()}
+        mass, possible = self._spread(moves, steps)
+        chances = mass.sum(axis=0)
+        return [(low * steps + int(n), chances[n]) for n in possible.any(axis=0).nonzero()[0]]
+
+    def _spread(self, moves: dict[int, Any], steps: int) -> tuple[Any, Any]:
+        """The chance of each state (a row) and total (a column), and whether each is possible.
+
+        `moves` has a matrix for each amount that a step can add. What is possible is followed on
+        its own if a chance could get too small for a float.
+        """
+        self._error = max(self._error, 4e-16 * steps)
+        size, width = next(iter(moves.values())).shape[0], max(moves)
+        least = min(matrix.data.min(initial=1) for matrix in moves.values())
+        walks = [(numpy.eye(size, 1), moves)]
+        if least**steps < _SMALLEST:
+            walks.append((numpy.eye(size, 1, dtype=bool), {n: m > 0 for n, m in moves.items()}))
+        meter = Meter("Stepping this game", steps)
+        cells = len(walks) * sum(matrix.nnz + 2 * size for matrix in moves.values())
+        for done in progress(range(steps), "Stepping"):
+            meter.add(_CALL * len(moves) + cells, cells * width * done)
+            for place, (before, matrices) in enumerate(walks):
+                mass = numpy.zeros((size, before.shape[1] + width), before.dtype)
+                for shift, matrix in matrices.items():
+                    mass[:, shift : shift + before.shape[1]] += matrix @ before
+                walks[place] = mass, matrices
+        return walks[0][0], walks[-1][0] > 0

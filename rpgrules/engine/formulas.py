@@ -7,12 +7,14 @@ from typing import Any
 import sympy
 from flint import fmpz_mpoly_ctx
 
-from rpgrules.engine.chain import Chain
+from rpgrules.engine.chain import Chain, Mass
 from rpgrules.engine.elimination import Row
 from rpgrules.engine.graph import Step
 from rpgrules.engine.linear import Solution, lcm
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, tidy
+
+_TERM = 300  # basic operations for each term of a weight, in one step
 
 
 def _unknowns(formula: Any) -> Iterator[Any]:
@@ -89,6 +91,10 @@ class FormulaChain(Chain):
         if not isinstance(odds._total, int):
             odds._total = sympy.S.One  # which sympy would take long to find
         return odds
+
+    def cost(self, mass: Mass) -> tuple[float, float]:
+        terms = sum(len(w * self._one) for w in mass[0].values())
+        return super().cost(mass)[0], _TERM * terms * self.fan
 
     def solve(self, blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row) -> Any:
         return Solution(blocks, diagonal, rows, rhs, self._one)

@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
+import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
-from rpgrules.engine import playback, totals
+import sympy
+
+from rpgrules.engine import names, playback, totals
 from rpgrules.engine.chain import Chain
 from rpgrules.engine.choices import ending_goal, tally_goal
 from rpgrules.engine.formulas import FormulaChain
 from rpgrules.engine.graph import Graph
 from rpgrules.engine.guided import Guided, place_of
 from rpgrules.engine.length import length
+from rpgrules.engine.meter import PLAYED, Meter
 from rpgrules.engine.outlook import Outlook
 from rpgrules.engine.plan import Plan
-from rpgrules.engine.progress import progress
+from rpgrules.engine.states import Inspector
 from rpgrules.engine.table import Table
-from rpgrules.engine.terms import Decision, End, Rule, RuleError, check_state, fault
+from rpgrules.engine.terms import Decision, End, Imprecise, Rule, RuleError, fault
 from rpgrules.odds import checks
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, is_formula
 from rpgrules.odds.limits import check_steps
+from rpgrules.odds.progress import progress
+from rpgrules.odds.text import brief
 
 if TYPE_CHECKING:
     import pandas
 
+T = TypeVar("T")
 _NO_ENDING: Any = object()
+_EXACT_UP_TO = 2_000  # states; beyond this, an exact answer is seldom there within seconds
+_STIFF = "This game has a loop that is left too rarely, or ups and downs that nearly cancel"
 
 
 class Game:
@@ -45,15 +55,23 @@ class Game:
     def __init__(self, step: Rule, start: Any, exact: bool = True) -> None:
         if not callable(step):
             raise TypeError(f"step must be a function of a state and a table, not {step!r}")
-        check_state(start, "The start state is")
         if type(start) is End:
             raise fault(start, "play is over before it starts", "Start from a state")
         self.step, self.start, self.exact = step, start, checks.flag("exact", exact)
-        self._graph = Graph(step, start)
+        self._graph = Graph(step, start, self.exact)
+        self._outlooks: dict[bool, Outlook] = {}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("step", "start", "exact") and "_graph" in vars(self):
+            raise AttributeError(
+                f"A game's {name} cannot be changed, since the game keeps what it has worked out. "
+                "Make another: Game(step, start)"
+            )
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         name = getattr(self.step, "__name__", "step")
-        return f"Game({name}, start={self.start!r}{'' if self.exact else ', exact=False'})"
+        return f"Game({name}, start={brief(self.start)}{'' if self.exact else ', exact=False'})"
 
     def _steps(self, steps: int | None) -> Any:
         if steps is not None:
@@ -70,66 +88,94 @@ class Game:
                 cause = f"a chance holds a symbol, and {question} needs numbers"
                 raise fault(graph.states[number], cause, "Give the symbols values")
 
-    def _chain(self, steps: int | None) -> Chain:
+    def _chain(self, steps: int | None, exact: bool) -> Chain:
         count = self._graph.reach(steps)
-        if self.exact:
+        if exact:
             return (FormulaChain if self._graph.symbolic else Chain)(self._graph, count)
         from rpgrules.engine.floats import FloatChain
 
         self._needs_numbers("exact=False", steps)
         return FloatChain(self._graph, count)
 
-    @functools.cached_property
-    def _outlook(self) -> Outlook:
-        return Outlook(self._chain(None))
+    def _outlook(self, exact: bool) -> Outlook:
+        if exact in self._outlooks:
+            self._graph.audit.before_answering()
+        else:
+            self._outlooks[exact] = Outlook(self._chain(None, exact))
+        return self._outlooks[exact]
+
+    def _answer(self, question: Callable[[bool], T]) -> T:
+        """`question(exact)`. Where floats fail, a small game is answered exactly and rounded."""
+        if self.exact:
+            return question(True)
+        try:
+            return question(False)
+        except (Imprecise, OverflowError) as error:
+            cause = error if type(error) is Imprecise and error.args else _STIFF
+        if len(self._graph.states) <= _EXACT_UP_TO:
+            with contextlib.suppress(Imprecise):
+                return cast(T, _rounded(question(True)))
+            cause = "The answer is beyond the range of floats"
+        raise RuleError(f"{cause}, so exact=False cannot promise six digits. Use exact=True.")
+
+    def _ask(self, question: Callable[[Outlook], T]) -> T:
+        return self._answer(lambda exact: question(self._outlook(exact)))
 
     def after(self, steps: int) -> Distribution:
         """The distribution of the state after some steps. An `End` stays put."""
         steps = self._steps(checks.whole("steps", steps, 0))
-        chain, states = self._chain(steps), self._graph.states
-        weights, _ = chain.run(chain.rows, steps)
-        return chain.odds((self._shown(states[state]), w) for state, w in weights.items())
+
+        def question(exact: bool) -> Distribution:
+            chain, states = self._chain(steps, exact), self._graph.states
+            weights, _ = chain.run(chain.rows, steps)
+            return chain.odds((self._shown(states[state]), w) for state, w in weights.items())
+
+        return self._answer(question)
 
     def endings(self) -> Distribution:
         """The distribution of `End` results. Play that never ends is the outcome `NEVER`."""
-        return self._outlook.endings()
+        return self._ask(Outlook.endings)
 
     def length(self) -> Odds:
         """Steps until an `End`, the last included. The mean is `oo` if play may not end."""
-        return length(self._outlook)
+        return self._ask(lambda outlook: length(outlook, self._ask))
 
     def total(self, name: str, steps: int | None = None) -> Distribution:
         """The distribution of a tally over some steps, or up to the end."""
-        steps = self._steps(steps)
-        chain = self._outlook.chain if steps is None else self._chain(steps)
-        amounts, unit = self._graph.amounts(name)
-        if steps is None:
-            outlook = self._outlook
-            totals.check_bounded(outlook, name, amounts)
-            longest = outlook.longest([state for part in outlook.closed for state in part])
-            if longest == float("inf"):
-                game = Game(totals.carrying(outlook, amounts), (0, 0), self.exact)
-                return game.endings().map(lambda total: total * unit)
-            steps = int(longest)
+        if (steps := self._steps(steps)) is None:
+            return self._ask(lambda outlook: self._final_total(outlook, name))
+        return self._answer(lambda exact: self._total(self._chain(steps, exact), name, steps))
+
+    def _total(self, chain: Chain, name: str, steps: int) -> Distribution:
+        amounts, unit = names.tally(self._graph, name)
         size = unit.numerator if unit.denominator == 1 else unit
         return chain.odds((total * size, w) for total, w in chain.totals(amounts, steps))
 
+    def _final_total(self, outlook: Outlook, name: str) -> Distribution:
+        amounts, unit = names.tally(self._graph, name)
+        totals.check_bounded(outlook, name, amounts)
+        longest = outlook.longest([state for part in outlook.closed for state in part])
+        if longest < math.inf:
+            return self._total(outlook.chain, name, int(longest))
+        game = Game(totals.carrying(outlook, amounts), (0, 0), self.exact)
+        return game.endings().map(lambda total: total * unit)
+
     def expected(self, name: str, steps: int | None = None) -> Number:
         """The mean of a tally over some steps, or up to the end; `oo` if it grows for ever."""
+        graph = self._graph
         if (steps := self._steps(steps)) is None:
-            return self._outlook.expected(name, *self._graph.amounts(name))
-        chain = self._chain(steps)
-        amounts, unit = self._graph.amounts(name)
-        top, bottom = chain.mean(amounts, steps)
-        return chain.number(top * unit.numerator, bottom * unit.denominator)
+            return self._ask(lambda outlook: outlook.expected(name, *names.tally(graph, name)))
+        return self._answer(
+            lambda exact: self._chain(steps, exact).mean(*names.tally(graph, name), steps)
+        )
 
     def long_run(self) -> Distribution:
         """The share of all steps that endless play spends in each state."""
-        return self._outlook.long_run()
+        return self._ask(Outlook.long_run)
 
     def rate(self, name: str) -> Number:
         """What endless play adds to a tally per step."""
-        return self._outlook.rate(*self._graph.amounts(name))
+        return self._ask(lambda outlook: outlook.rate(*names.tally(self._graph, name)))
 
     def best(
         self,
@@ -151,7 +197,7 @@ class Game:
         self._needs_numbers("best", steps)
         graph = self._graph
         goal = ending_goal(graph, ending, sign) if name is None else tally_goal(graph, name, sign)
-        return Plan(graph, goal, steps, self.exact, self._played)
+        return self._answer(lambda exact: Plan(graph, goal, steps, exact, self._played))
 
     def _guided(self, guide: Any) -> Game:
         rule = self.step
@@ -161,7 +207,7 @@ class Game:
             return rule(state, Guided(table, state, guide))
 
         game = Game(step, self.start, self.exact)
-        game._graph = Graph(step, self.start, self._graph)
+        game._graph = Graph(step, self.start, self.exact, self._graph)
         return game
 
     def _played(self, plan: Plan) -> Game:
@@ -179,7 +225,7 @@ class Game:
         """Every way through one step, from `state` or else from the start."""
         from rpgrules.engine import reports
 
-        check_state(state := self.start if state is None else state, "The state is")
+        Inspector(state := self.start if state is None else state, "The state is")
         rule = (lambda end, _: end) if type(state) is End else self.step
         return reports.paths(rule, state, self._shown)
 
@@ -209,8 +255,28 @@ class Game:
         from rpgrules.engine import reports
 
         steps, sampler = self._steps(steps), playback.Sampler(seed)
-        each = progress(range(checks.whole("runs", runs, 2, 1_000_000)), "Simulating")
-        return reports.estimates(self._tell(sampler, lambda done: done == steps) for _ in each)
+        runs = checks.whole("runs", runs, 2, 1_000_000)
+        meter = Meter("This simulation", runs, remedy="Ask for fewer runs or steps")
+
+        def run() -> playback.Story:
+            story = self._tell(sampler, lambda done: done == steps)
+            meter.add(PLAYED * len(story.lines))
+            return story
+
+        return reports.estimates(run() for _ in progress(range(runs), "Simulating"))
+
+
+def _rounded(answer: Any) -> Any:
+    """An exact answer in floats."""
+    if isinstance(answer, Plan):
+        answer.value = _rounded(answer.value)
+    elif isinstance(answer, Distribution):
+        return Distribution._of((outcome, float(chance)) for outcome, chance in answer.items())
+    elif isinstance(answer, sympy.Rational):
+        answer = float(answer)
+        if math.isinf(answer):
+            raise Imprecise
+    return answer
 
 
 class _Clocked(NamedTuple):
@@ -224,6 +290,11 @@ class _Timed(Game):
     def __init__(self, game: Game, plan: Plan, horizon: int) -> None:
         @functools.wraps(game.step)
         def step(now: _Clocked, table: Table) -> Any:
+            if type(now) is not _Clocked:
+                cause = (
+                    f"this game plays a plan for {horizon} steps, so its step cannot stand alone"
+                )
+                raise fault(now, cause, "Use the game that the plan was made from")
             if not now.left:
                 return now
             guide = functools.partial(plan._place, now.left)
@@ -232,7 +303,7 @@ class _Timed(Game):
 
         super().__init__(step, game.start, game.exact)
         self._horizon = horizon
-        self._graph = Graph(step, _Clocked(horizon, game.start), game._graph)
+        self._graph = Graph(step, _Clocked(horizon, game.start), game.exact, game._graph)
 
     def _steps(self, steps: int | None) -> Any:
         steps = super()._steps(steps)

@@ -5,6 +5,7 @@ from typing import Any
 
 from rpgrules.engine.table import Table, listed
 from rpgrules.engine.terms import Decision, fault
+from rpgrules.odds.outcomes import same
 
 History = tuple[Any, ...]
 """The answers so far in a step. A choice's answer is its place among the options."""
@@ -47,8 +48,9 @@ class Guided(Table):
 
 def place_of(pick: Any, decision: Decision, chooser: str) -> int:
     """Where `pick` stands among the options. An option's printed name will do, in any case."""
-    if pick in decision.options:
-        return decision.options.index(pick)
+    for place, option in enumerate(decision.options):
+        if same(pick, option):
+            return place
     names = [str(option).casefold() for option in decision.options]
     if isinstance(pick, str) and names.count(typed := pick.strip().casefold()) == 1:
         return names.index(typed)

@@ -5,6 +5,7 @@
 Values are whole numbers over one shared denominator.
 """
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable
@@ -12,8 +13,9 @@ from typing import Any
 
 from rpgrules.engine.choices import Goal, Moves, Picks, back_up
 from rpgrules.engine.graph import Step
-from rpgrules.engine.progress import progress
-from rpgrules.odds.limits import check_memory
+from rpgrules.engine.meter import MOVE, WORD
+from rpgrules.odds.limits import check_memory, check_work
+from rpgrules.odds.progress import progress
 
 
 def _waits(moves: list[Moves], size: int) -> list[float]:
@@ -62,9 +64,15 @@ def plan_steps(
     values: dict[int, Any] = defaultdict(int)
     plan: list[dict[int, Picks]] = [{}]
     shared: dict[Picks, Picks] = {}
-    bottom = 1
-    for layer in progress(_layers(moves, waits, steps)[::-1], "Planning"):
-        common = math.lcm(*{moves[state].total for state in layer}) if exact else 1
+    bottom, layers = 1, _layers(moves, waits, steps)
+    leaves = {layer: sum(len(moves[state].leaves) for state in layer) for layer in set(layers)}
+    totals = {layer: {moves[state].total for state in layer} if exact else {1} for layer in leaves}
+    commons = {layer: math.lcm(*totals[layer]) for layer in leaves}
+    words = itertools.accumulate(math.log2(commons[layer]) / 64 for layer in reversed(layers))
+    costs = (leaves[at] * (MOVE + WORD * n) for at, n in zip(reversed(layers), words, strict=True))
+    check_work("This plan", sum(costs))
+    for layer in progress(layers[::-1], "Planning"):
+        common = commons[layer]
         after, values, chosen = values, defaultdict(int), {}
         for state in layer:
             step = moves[state]

@@ -6,8 +6,8 @@ from typing import Any
 from flint import fmpz
 
 from rpgrules.engine.elimination import Row, eliminate
-from rpgrules.engine.progress import progress
 from rpgrules.odds.limits import check_memory
+from rpgrules.odds.progress import progress
 
 
 def lcm(values: Iterable[Any], one: Any) -> Any:

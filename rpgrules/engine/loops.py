@@ -5,22 +5,28 @@
 Inside a loop this is policy iteration among the policies that are sure to stop: to leave the
 component, or to idle for ever at no prize, which is worth 0. If an improvement no longer stops,
 it has found a loop that pays, and the best value is unbounded.
+
+The same iteration runs in floats, but only ever to suggest: here as a head start for exact
+iteration, and in `bounds.py` for values that exact arithmetic then checks.
 """
 
 import contextlib
 import functools
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
-from rpgrules.engine.choices import Goal, Moves, Picks, back_up, taken
+from rpgrules.engine.choices import Moves, Picks, back_up, taken
 from rpgrules.engine.components import components
-from rpgrules.engine.graph import Step
 from rpgrules.engine.linear import Solution, lcm
-from rpgrules.engine.progress import progress
 from rpgrules.engine.routes import Routes, safe_branches
+from rpgrules.engine.terms import Imprecise
+from rpgrules.odds.progress import progress
 
 _FLOATS_FROM = 60  # states in a component; below this, exact iteration beats importing scipy
+_HEAD_START_SLACK = 1e-11  # well above the rounding in a loop of ordinary length
 
 
 class Unbounded(Exception):
@@ -37,53 +43,66 @@ class _Doom:
     def _same(self, other: object = None) -> "_Doom":
         return self
 
-    __add__ = __radd__ = __sub__ = __mul__ = __truediv__ = _same
+    __add__ = __radd__ = __sub__ = __mul__ = __truediv__ = __abs__ = _same
 
 
 DOOM = _Doom()
 
 
-def plan_to_end(graph: list[Step], goal: Goal, exact: bool) -> tuple[Any, dict[int, Picks]]:
-    """The start's value, and the picks by state."""
-    values: dict[int, Any] = {}
-    plan: dict[int, Picks] = {}
-    zero = fmpq() if exact else 0.0
-    targets = [[leaf[1] for leaf in step.leaves] for step in graph]
+class Solved(NamedTuple):
+    """The value and the picks of each state."""
+
+    values: dict[int, Any]
+    plan: dict[int, Picks]
+    level: set[int]
+    """States worth less than 0, where play could instead go up and down around 0 for ever."""
+
+
+def plan_to_end(
+    targets: Sequence[Sequence[int]], moves: Callable[[int], Moves], slack: float = 0
+) -> Solved:
+    """Exact, or with a `slack` in floats: a gain under that share of a value is then ignored."""
+    solved, zero = Solved({}, {}, set()), 0.0 if slack else fmpq()
     for part in progress(components(targets), "Planning"):
         state = part[0]
         if len(part) == 1 and state not in targets[state]:
-            worths, plan[state] = back_up(goal.moves(state, graph[state]), values)
-            values[state] = (zero + worths[0]) / graph[state].total
+            worths, solved.plan[state] = back_up(step := moves(state), solved.values)
+            solved.values[state] = (zero + worths[0]) / step.total
         else:
-            routes = Routes({state: goal.moves(state, graph[state]) for state in part})
-            plan |= _Loop(routes, values, zero).solve()
-    if values[0] is DOOM:
+            _Loop(Routes({state: moves(state) for state in part}), solved.values, slack).solve(
+                solved
+            )
+    if solved.values[0] is DOOM:
         raise Unbounded(0)
-    return values[0], plan
+    return solved
 
 
 class _Loop:
     """One component. `values` holds those of the states after it, and gains its own."""
 
-    def __init__(self, routes: Routes, values: dict[int, Any], zero: Any) -> None:
-        self._routes, self._moves, self._values, self._zero = routes, routes.moves, values, zero
+    def __init__(self, routes: Routes, values: dict[int, Any], slack: float) -> None:
+        self._routes, self._moves, self._values, self._slack = routes, routes.moves, values, slack
+        self._zero: Any = 0.0 if slack else fmpq()
 
-    def solve(self) -> dict[int, Picks]:
+    def solve(self, solved: Solved) -> None:
         idle = self._routes.idling()
         policy = self._sure_to_stop(idle)
-        if doomed := [state for state in self._moves if self._values[state] is DOOM]:
-            # They never stop. That is a loss without limit, unless one of their loops pays.
-            routes = Routes({state: self._moves[state] for state in doomed})
-            nothing = dict.fromkeys(self._nearby(), self._zero)
-            _Loop(routes, nothing, self._zero)._iterate({})
-        if len(self._moves) >= _FLOATS_FROM and isinstance(self._zero, fmpq):
-            with contextlib.suppress(Unbounded, OverflowError):  # floats only suggest
-                self._rough()._iterate(policy)
-        self._iterate(policy)
-        return self._first_best(idle)
+        self._check_doomed()
+        if len(self._moves) >= _FLOATS_FROM and not self._slack:
+            with contextlib.suppress(Unbounded, Imprecise, OverflowError):
+                self._rough()._iterate(policy, idle)
+        self._iterate(policy, idle)
+        best = {state: self._best_branches(state) for state in self._moves}
+        solved.plan.update(self._first_best(best, idle))
+        losing = {state for state in self._moves if DOOM < self._values[state] < 0}
+        if losing and self._pays(self._moves):
+            solved.level.update(losing & self._routes.circles(best).keys())
 
     def _nearby(self) -> set[int]:
         return {leaf[1] for moves in self._moves.values() for leaf in moves.leaves}
+
+    def _pays(self, moves: dict[int, Moves]) -> bool:
+        return any(p > 0 and t in moves for step in moves.values() for _, t, p, _ in step.leaves)
 
     def _sure_to_stop(self, idle: dict[int, Picks]) -> dict[int, Picks]:
         """A policy that is sure to leave or to reach `idle`. States that have none get DOOM."""
@@ -92,48 +111,58 @@ class _Loop:
         while True:
             allowed = {
                 state: safe_branches(self._moves[state], lambda t, _: values[t] is not DOOM)
-                for state in sorted(hopeful)
+                for state in sorted(hopeful | idle.keys())
             }
-            policy = self._routes.escapes({s: a for s, a in allowed.items() if 0 in a}, idle)
+            allowed = {state: branches for state, branches in allowed.items() if 0 in branches}
+            policy = self._routes.escapes(allowed, idle)
             if len(policy) == len(hopeful):
-                return policy
+                # From idling, a far prize would spread back by only one state in each round.
+                return policy | self._routes.escapes(allowed)
             values.update(dict.fromkeys(hopeful - policy.keys(), DOOM))
             hopeful = set(policy)
 
-    def _rough(self) -> "_Loop":
-        def rough(moves: Moves) -> Moves:
-            total = moves.total
-            leaves = [(*leaf[:3], leaf[3] / total) for leaf in moves.leaves]
-            return Moves(1.0, leaves, moves.choices, [gain / total for gain in moves.gains])
+    def _check_doomed(self) -> None:
+        """Doomed states never stop. That is a loss without limit, unless a loop of theirs pays."""
+        doomed = {s: moves for s, moves in self._moves.items() if self._values[s] is DOOM}
+        if self._pays(doomed):
+            if self._slack:
+                raise Imprecise
+            _Loop(Routes(doomed), dict.fromkeys(self._nearby(), fmpq()), 0)._iterate({}, doomed)
 
+    def _rough(self) -> "_Loop":
         values = {state: self._values[state] for state in self._nearby()}
         values = {state: v if v is DOOM else float(v) for state, v in values.items()}
-        return _Loop(Routes({s: rough(moves) for s, moves in self._moves.items()}), values, 0.0)
+        routes = Routes({state: moves.in_floats() for state, moves in self._moves.items()})
+        return _Loop(routes, values, _HEAD_START_SLACK)
 
-    def _iterate(self, policy: dict[int, Picks]) -> None:
-        """Improve `policy` in place until it is best. A state that it lacks stops there."""
+    def _iterate(self, policy: dict[int, Picks], idle: dict[int, Any]) -> None:
+        """Improve `policy` in place until it is best. A state of `idle` may stop, by leaving it."""
+        values, alive = self._values, [s for s in self._moves if self._values[s] is not DOOM]
+        before: list[float] = []
         while True:
+            values.update(dict.fromkeys(idle, self._zero))
             self._evaluate(policy)
-            changes, slack = {}, self._slack()
-            for state, moves in self._moves.items():
-                if self._values[state] is not DOOM:
-                    worths, picks = back_up(moves, self._values)
-                    if worths[0] - slack > self._values[state] * moves.total:
-                        changes[state] = picks
-            if not changes:
+            if self._slack and not _rose(before, before := [values[state] for state in alive]):
                 return
-            better = policy | changes
+            better = {s: picks for s, picks in policy.items() if s not in idle or values[s] >= 0}
+            for state in alive:
+                moves = self._moves[state]
+                worths, picks = back_up(moves, values)
+                bar = values[state] if state in better else self._zero
+                if worths[0] > (bar + self._margin(state)) * moves.total:
+                    better[state] = picks
+            if better == policy:
+                return
             escapes = self._routes.escapes(better, self._moves.keys() - better)
             if len(escapes) < len(better):
                 raise Unbounded(min(better.keys() - escapes))
-            policy |= changes
+            policy.clear()
+            policy |= better
 
-    def _slack(self) -> Any:
-        """The largest gain that could be a rounding error."""
-        if isinstance(self._zero, fmpq):
-            return 0
-        values = (self._values[state] for state in self._nearby())
-        return 1e-11 * max((abs(value) for value in values if value is not DOOM), default=0)
+    def _margin(self, state: int) -> Any:
+        """The largest gain in a state that could be a rounding error."""
+        value = self._values[state]
+        return self._slack * abs(value) if self._slack and value is not DOOM else 0
 
     def _evaluate(self, policy: dict[int, Picks]) -> None:
         """Set `values` to what `policy` earns."""
@@ -152,30 +181,40 @@ class _Loop:
                         diagonal[state] += w
                         row[target] = row.get(target, 0) + w
             rows[state], rhs[state] = row, constant
-        each = [{state: 1} for state in policy]
-        if isinstance(self._zero, fmpq):
+        if self._slack:
+            from rpgrules.engine.rounded import estimate
+
+            answers = estimate(list(policy), diagonal, rows, rhs)
+        else:
             common = lcm([constant.q for constant in rhs.values()], fmpz(1))
             rhs = {state: (constant * common).p for state, constant in rhs.items()}
+            each = [{state: 1} for state in policy]
             tops, bottom = Solution([list(policy)], diagonal, rows, rhs).sums(each)
             answers = [fmpq(top, bottom * common) for top in tops]
-        else:
-            from rpgrules.engine.floats import FloatSolution
-
-            answers, _ = FloatSolution([list(policy)], diagonal, rows, rhs).sums(each)
         values |= zip(policy, answers, strict=True)
 
-    def _first_best(self, idle: dict[int, Picks]) -> dict[int, Picks]:
+    def _best_branches(self, state: int) -> set[int]:
+        """The best options of each choice in a state's step."""
+        moves, best = self._moves[state], set()
+        worths, _ = back_up(moves, self._values)
+        for _, first, stop in moves.choices:
+            bar = max(worths[first:stop]) - self._margin(state)
+            best |= {branch for branch in range(first, stop) if worths[branch] >= bar}
+        return best
+
+    def _first_best(self, best: dict[int, set[int]], idle: dict[int, Picks]) -> dict[int, Picks]:
         """The first listed of the best picks, except where that would go round for ever."""
-        plan, slack = {}, self._slack()
-        best: dict[int, set[int]] = {}
-        for state, moves in self._moves.items():
-            worths, _ = back_up(moves, self._values)
-            best[state] = set()
-            for _, first, stop in moves.choices:
-                bar = max(worths[first:stop]) - slack
-                best[state] |= {branch for branch in range(first, stop) if worths[branch] >= bar}
-            plan[state] = tuple(min(best[state] & {*range(a, b)}) for _, a, b in moves.choices)
+        plan = {
+            state: tuple(min(best[state] & {*range(a, b)}) for _, a, b in moves.choices)
+            for state, moves in self._moves.items()
+        }
         settled = self._routes.escapes(plan)
         settled |= self._routes.escapes(best, settled)
-        settled |= {s: p for s, p in idle.items() if s not in settled and self._values[s] <= slack}
+        settled |= {s: p for s, p in idle.items() if s not in settled and self._values[s] <= 0}
         return plan | settled | self._routes.escapes(best, settled)
+
+
+def _rose(before: list[float], now: list[float]) -> bool:
+    """Whether values in floats rose on the whole. Once they do not, only rounding moves them."""
+    changes = ((b - a) / (abs(a) + abs(b)) for a, b in zip(before, now, strict=False) if a != b)
+    return not before or math.fsum(changes) > 0

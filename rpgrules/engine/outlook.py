@@ -20,9 +20,9 @@ from rpgrules.engine.chain import Chain
 from rpgrules.engine.components import components
 from rpgrules.engine.elimination import Row
 from rpgrules.engine.terms import End, fault
-from rpgrules.odds.base import NEVER
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, is_formula
+from rpgrules.odds.outcomes import NEVER
 
 
 class Outlook:
@@ -73,9 +73,18 @@ class Outlook:
         return [part[0] for part in self.closed if type(self.states[part[0]]) is End]
 
     def endings(self) -> Distribution:
-        firsts = (self.states[part[0]] for part in self.closed)
+        firsts = [self.states[part[0]] for part in self.closed]
         results = (first.result if type(first) is End else NEVER for first in firsts)
-        return self.chain.odds(zip(results, self._arrivals, strict=True))
+        endings = self.chain.odds(zip(results, self._arrivals, strict=True))
+        endings._stuck = tuple(first for first in firsts if type(first) is not End)
+        return endings
+
+    def chance_to_end(self, mass: Row) -> Number:
+        """The chance of an `End` still to come, from these chances of being in each state."""
+        entries, bottom = self._solve(self.passing, mass).sums(
+            [self._inflow[s] for s in self.ended()]
+        )
+        return self.chain.number(sum(entries), bottom)
 
     def longest(self, goals: list[int]) -> float:
         """The most steps that play can take to reach one of the closed states `goals`."""
@@ -98,7 +107,7 @@ class Outlook:
         again = self._solve(self.passing, dict(zip(self._steps, tops, strict=True)))
         (pairs,), second = again.sums([self._steps])
         mean = sum(tops)
-        top = (2 * pairs - mean * second) * first - mean * mean * second
+        top = self.chain.net(2 * pairs * first, (first + mean) * mean * second)
         return self.chain.number(top, first * first * second)
 
     def _returns(self, part: list[int]) -> list[Any]:
@@ -122,10 +131,14 @@ class Outlook:
         rows = self.chain.rows
         return self.chain.odds((self.states[s], w * rows[s][0]) for s, w in self._settled.items())
 
+    def _per_step(self, gains: tuple[list[Any], list[Any]], states: Any) -> tuple[Any, Any]:
+        """What endless play gains in these closed states, and the steps that it takes there."""
+        up, down = (sum(self._settled[s] * side[s] for s in states) for side in gains)
+        steps = sum(self._settled[state] * self.chain.rows[state][0] for state in states)
+        return self.chain.net(up, down), steps
+
     def rate(self, amounts: list[int], unit: Fraction) -> Number:
-        gains, rows = self.chain.gains(amounts), self.chain.rows
-        top = sum(w * gains[state] for state, w in self._settled.items())
-        bottom = sum(w * rows[state][0] for state, w in self._settled.items())
+        top, bottom = self._per_step(self.chain.gains(amounts), self._settled)
         return self.chain.number(top * unit.numerator, bottom * unit.denominator)
 
     def expected(self, name: str, amounts: list[int], unit: Fraction) -> Number:
@@ -133,8 +146,7 @@ class Outlook:
         for part in self.closed:
             added = {amounts[leaf[2]] for s in part for leaf in self.chain.steps[s].leaves} - {0}
             if len({amount > 0 for amount in added}) == 2:
-                net = sum(self._settled[state] * gains[state] for state in part)
-                net = self.chain.number(net, sum(self._settled[state] for state in part))
+                net = self.chain.number(*self._per_step(gains, part))
                 added = {0 if is_formula(net) else net}
             drifts |= {sympy.sign(amount) for amount in added}
             if 0 in drifts or len(drifts) > 1:
@@ -145,5 +157,7 @@ class Outlook:
                 )
         if drifts:
             return drifts.pop() * sympy.oo
-        (top,), bottom = self._visits.sums([dict(enumerate(gains))])
-        return self.chain.number(top * unit.numerator, bottom * unit.denominator)
+        (up, down), bottom = self._visits.sums([dict(enumerate(side)) for side in gains])
+        return self.chain.number(
+            self.chain.net(up, down) * unit.numerator, bottom * unit.denominator
+        )

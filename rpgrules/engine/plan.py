@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from rpgrules.engine.bounds import plan_in_floats
 from rpgrules.engine.choices import Goal, Picks, taken
-from rpgrules.engine.graph import Graph
+from rpgrules.engine.graph import Graph, Step
 from rpgrules.engine.guided import History
 from rpgrules.engine.horizon import plan_steps
 from rpgrules.engine.loops import Unbounded, plan_to_end
-from rpgrules.engine.progress import progress
-from rpgrules.engine.terms import Decision, fault
+from rpgrules.engine.terms import Decision, Imprecise, fault
 from rpgrules.engine.walker import Walker
+from rpgrules.odds import slips
 from rpgrules.odds.exact import Number, ratio
-from rpgrules.odds.text import decimal, short
+from rpgrules.odds.outcomes import same
+from rpgrules.odds.progress import progress
+from rpgrules.odds.text import brief, decimal, short
 
 if TYPE_CHECKING:
     import pandas
@@ -51,27 +55,62 @@ class Plan:
         self._graph, self._goal, self._steps, self._played = graph, goal, steps, played
         self._points = functools.cache(self._find_points)
         known = graph.steps[: graph.reach(steps, choices=True)]
-        if not exact:
-            from rpgrules.engine.floats import in_floats
-
-            known = list(map(in_floats, known))
         self._picks: Any  # from steps left, or None, and a state
-        if steps is not None:
+        if steps is None:
+            top, bottom = self._to_the_end(known, exact)
+        elif exact:
             top, bottom, self._picks = plan_steps(known, goal, steps, exact)
         else:
+            top, bottom = self._steps_in_floats(known, steps), 1
+        top, bottom = top * goal.unit.numerator, bottom * goal.unit.denominator
+        self.value = ratio(top, bottom) if exact else top / bottom + 0.0  # never -0.0
+
+    def _steps_in_floats(self, known: list[Step], steps: int) -> float:
+        from rpgrules.engine.floats import in_floats
+
+        goal, known = self._goal, list(map(in_floats, known))
+        value, _, self._picks = plan_steps(known, goal, steps, False)
+        prizes = {goal.prize(n, *leaf[1:3]) for n, step in enumerate(known) for leaf in step.leaves}
+        if min(prizes, default=0) < 0 < max(prizes, default=0):
+            # Ups and downs may have cancelled. Each step can round off a share of all so far.
+            rounding = 1e-15 * steps**2 * max(map(abs, prizes))
+            if rounding > 1e-6 * (abs(value) or 1):  # 0 is held to a millionth of a unit
+                raise Imprecise
+        return float(value)
+
+    def _to_the_end(self, known: list[Step], exact: bool) -> tuple[Any, Any]:
+        goal, states = self._goal, self._graph.states
+        if exact:
+            targets = [[target for _, target, _, _ in step.leaves] for step in known]
             try:
-                value, picks = plan_to_end(known, goal, exact)
+                solved = plan_to_end(targets, lambda number: goal.moves(number, known[number]))
             except Unbounded as error:
                 raise fault(
-                    graph.states[error.args[0]],
+                    states[error.args[0]],
                     f"play can go on for ever and keep changing {goal.label}, so its best value "
                     "is unbounded",
                     "Give best a number of steps, or give the rule an End",
                 ) from None
-            top, bottom = (value.p, value.q) if exact else (value, 1)
-            self._picks = lambda _, number: picks.get(number)
-        top, bottom = top * goal.unit.numerator, bottom * goal.unit.denominator
-        self.value = ratio(top, bottom) if exact else top / bottom + 0.0  # never -0.0
+        else:
+            solved = plan_in_floats(list(itertools.starmap(goal.moves, enumerate(known))))
+        picks, value = solved.plan, solved.values[0]
+        self._picks = lambda _, number: picks.get(number)
+        met = (number for _, number, _ in self._visited(False) if number in solved.level)
+        if solved.level and (level := next(met, None)) is not None:
+            slips.warn(
+                f"From state {brief(states[level])}, play could go on for ever with {goal.label} "
+                "going up and down, and be better off than by stopping. That has no final total, "
+                "so this plan leaves it out. To weigh it, give best a number of steps."
+            )
+        return (value.p, value.q) if exact else (value, 1)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        from rpgrules.engine.game import Game
+
+        hint = (
+            f": ask its game, as plan.game.{name}" if name[0] != "_" and name in dir(Game) else ""
+        )
+        raise AttributeError(f"A plan has value, table and game, and no {name!r}{hint}")
 
     def __repr__(self) -> str:
         aim = f"{'most' if self._goal.unit > 0 else 'least'} {self._goal.label}"
@@ -141,7 +180,7 @@ class Plan:
                     alike.setdefault(key, []).append((point, picks[point.index] - first))
             for group in alike.values():
                 best = [point.decision.options[place] for point, place in group]
-                agreed = all(pick == best[0] for pick in best)
+                agreed = all(same(pick, best[0]) for pick in best)
                 for (point, _), pick in zip(group[:1] if agreed else group, best, strict=False):
                     row = {} if left is None else {"steps left": left}
                     row |= _columns(point.decision)

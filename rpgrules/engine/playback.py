@@ -12,11 +12,13 @@ from typing import Any
 
 from rpgrules.engine.graph import open_choice
 from rpgrules.engine.guided import place_of
-from rpgrules.engine.table import Fork, Reader, Table, amount_of, describe, listed
-from rpgrules.engine.terms import Decision, End, Rule, check_result, fault
+from rpgrules.engine.states import Inspector
+from rpgrules.engine.table import Amounts, Fork, Reader, Table, describe, listed
+from rpgrules.engine.terms import Decision, End, Rule, fault
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, canonical, is_number
 from rpgrules.odds.limits import limits
+from rpgrules.odds.text import brief
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -37,9 +39,9 @@ class Story:
     def __repr__(self) -> str:
         text = []
         for number, (state, lines) in enumerate(zip(self.states, self.lines, strict=False), 1):
-            text += [f"Step {number}, from {state!r}", *(f"  {line}" for line in lines)]
+            text += [f"Step {number}, from {brief(state)}", *(f"  {line}" for line in lines)]
         last = self.states[-1]
-        text.append(f"The end: {last.result}" if type(last) is End else f"Now at {last!r}")
+        text.append(f"The end: {last.result}" if type(last) is End else f"Now at {brief(last)}")
         text += [f"Total {name}: {amount}" for name, amount in self.tallies.items()]
         return "\n".join(text)
 
@@ -48,7 +50,8 @@ class Narrator(Table):
     """Plays a rule once and writes down what happens. A subclass supplies the dice and choices."""
 
     def __init__(self) -> None:
-        self._reader, self._asked = Reader(), 0
+        self._reader, self._amounts, self._asked = Reader(), Amounts(), 0
+        self._inspector: Inspector | None = None
         self._lines: list[str] = []
         self._tallies: dict[str, Any] = {}
 
@@ -64,20 +67,21 @@ class Narrator(Table):
         """Play to an `End`, or until `done(steps so far)`."""
         states, self._tallies = [start], {}
         lines: list[list[str]] = []
+        inspector = self._inspector = self._inspector or Inspector(start)
         while type(states[-1]) is not End and not done(len(lines)):
             if len(lines) >= limits.steps:
                 raise limits.refusal("steps", "The playthrough has not ended", "Give it steps")
             state = self._reader.state = states[-1]
             self._lines, self._asked = [], 0
             states.append(rule(state, self))
-            check_result(state, states[-1])
+            inspector.check(state, states[-1])
             lines.append(self._lines)
         return Story(states, lines, {name: canonical(n) for name, n in self._tallies.items()})
 
     def _count(self) -> None:
         self._asked += 1
         if self._asked > limits.depth:
-            cause = f"In state {self._reader.state!r}, the step keeps on rolling"
+            cause = f"In state {brief(self._reader.state)}, the step keeps on rolling"
             raise limits.refusal("depth", cause, "Make each round of a loop its own step")
 
     def _answer(self, kind: str, request: Any) -> Any:
@@ -110,7 +114,7 @@ class Narrator(Table):
 
     def tally(self, name: str, amount: Any = 1) -> None:
         if type(amount) is not int:
-            amount = amount_of(self._reader.state, name, amount)
+            amount = self._amounts.read(self._reader.state, name, amount)
         self._tallies[name] = self._tallies.get(name, 0) + amount
         if amount:
             self._lines.append(f"{name} {'+' * (amount > 0)}{amount}")

@@ -8,20 +8,22 @@ import numpy
 import pandas
 from scipy import stats
 
-from rpgrules.engine.graph import added_up
+from rpgrules.engine.graph import Graph
 from rpgrules.engine.playback import Story
-from rpgrules.engine.terms import End, Rule, check_result
+from rpgrules.engine.table import Amounts
+from rpgrules.engine.terms import End, Rule
 from rpgrules.engine.walker import Walker
 from rpgrules.odds.exact import canonical, ratio
 
 
 def paths(rule: Rule, state: Any, shown: Callable[[Any], Any]) -> pandas.DataFrame:
     """A row for each way through the step. A chance counts the choices on its way as made."""
-    walker, rows = Walker(rule), []
+    Graph(rule, state).reach(1, choices=True)  # for its checks
+    walker, amounts, rows = Walker(rule), Amounts(), []
     for result, last in walker.runs(state):
-        check_result(state, result)
         way = ", ".join(map(str, walker.trail))
-        tallies = {name: canonical(n) for name, n in added_up(state, walker.tallies).items()}
+        sums = amounts.added_up(state, walker.tallies)
+        tallies = {name: canonical(n) for name, n in sums.items()}
         rows.append(([way, ratio(last.top, last.bottom), shown(result)], tallies))
     names = list(dict.fromkeys(name for _, tallies in rows for name in tallies))
     cells = [[*row, *(tallies.get(name, 0) for name in names)] for row, tallies in rows]

@@ -1,5 +1,6 @@
 """The table that a rule rolls on, and the reading of what a rule asks of it."""
 
+import functools
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -7,11 +8,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rpgrules.engine.terms import fault
-from rpgrules.odds import checks, notation
+from rpgrules.odds import checks, notation, slips
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import fraction, is_formula, is_number
+from rpgrules.odds.exact import canonical, fraction, is_formula, is_number
 from rpgrules.odds.limits import limits
+from rpgrules.odds.text import brief
 
 
 class Table(ABC):
@@ -52,12 +54,16 @@ class Fork(NamedTuple):
 
 
 class Reader:
-    """Turns requests into forks, once each. `state` is named in its errors."""
+    """Turns requests into forks, once each. `state` is named in its errors.
 
-    def __init__(self) -> None:
+    Where the answers are to be `exact`, it warns of a chance that is already rounded.
+    """
+
+    def __init__(self, exact: bool = False) -> None:
         self.state: Any = None
+        self._doubts = exact
         self._odds: dict[str, Odds] = {}
-        self._forks: dict[Any, Fork] = {}
+        self._forks: dict[Any, tuple[Fork, Any]] = {}
 
     def odds(self, dice: Any) -> Odds:
         if isinstance(dice, str):
@@ -67,7 +73,9 @@ class Reader:
         if isinstance(dice, Odds):
             return dice
         if hasattr(dice, "items"):
-            return Distribution(dice)
+            return Distribution(
+                dice if self._doubts else {x: canonical(w) for x, w in dice.items()}
+            )
         raise fault(
             self.state,
             f"the step rolls {dice!r}, which is not dice",
@@ -76,21 +84,26 @@ class Reader:
 
     def fork(self, kind: str, request: Any) -> Fork:
         """The fork for a "roll" of dice, a "check" of (dice, target), or a "chance" p."""
+        # Equal dice can have faces of different classes, so dice are known by identity. Keeping
+        # the request keeps its identity from being used again.
+        key = kind, id(request) if isinstance(request, Distribution) else request
         try:
-            return self._forks[kind, request]
+            return self._forks[key][0]
         except KeyError:
-            fork = self._forks[kind, request] = self._read(kind, request)
+            self._forks[key] = (fork := self._read(kind, request)), request
             return fork
         except TypeError:  # a dict of weights cannot be a key
             return self._read(kind, request)
 
     def _read(self, kind: str, request: Any) -> Fork:
-        if len(self._forks) > 10_000:  # a rule can make new dice on every run
+        if len(self._forks) > 1_000:  # a rule can make new dice on every run
             self._forks.clear()
         if kind == "roll":
             return self._faces(self.odds(request))
         if kind == "check":
             request = self.odds(request[0]).at_least(checks.number("target", request[1]))
+        if slips.is_rounded(request):
+            self._doubt(request)
         try:
             p = checks.probability("p", request)
         except ValueError:
@@ -115,14 +128,26 @@ class Reader:
             )
         if type(odds._total) is int:
             return Fork(tuple(odds), tuple(odds._weights.values()), odds._total)
-        if isinstance(odds._total, float):
-            return self._faces(Distribution(odds))
+        if odds._rounded():
+            if rounded := next(filter(slips.is_rounded, odds.values()), None):
+                self._doubt(rounded)
+            return self._faces(Distribution({x: canonical(p) for x, p in odds.items()}))
         return Fork(tuple(odds), tuple(odds.values()), 1)
+
+    def _doubt(self, chance: float) -> None:
+        if self._doubts:
+            self._doubts = False
+            slips.warn_rounded("A chance", chance)
+
+
+_numbers = functools.lru_cache(maxsize=16)(tuple)
 
 
 def listed(state: Any, name: str, options: Any) -> tuple[Any, ...]:
     """The options of a choice, in an order that is the same on every run."""
-    if type(options) not in (tuple, list):
+    if type(options) is range and not options[limits.paths :]:
+        options = _numbers(options)  # listed once, not on each of the runs that it makes
+    elif type(options) not in (tuple, list):
         if isinstance(options, str) or not isinstance(options, Iterable):
             raise fault(state, f"the options of {name!r} are {options!r}", "Give a list of them")
         if isinstance(options, set | frozenset):
@@ -135,15 +160,30 @@ def listed(state: Any, name: str, options: Any) -> tuple[Any, ...]:
     return tuple(options)
 
 
-def amount_of(state: Any, name: str, amount: Any) -> Fraction:
-    """What a call of `tally` adds."""
-    if not is_number(amount) or amount - amount != 0:
-        raise fault(
-            state,
-            f"the step adds {amount!r} to the tally {name!r}",
-            "Tally a plain number, and roll any dice first with table.roll",
-        )
-    return fraction(amount)
+class Amounts:
+    """Reads what calls of `tally` add, and warns once of each tally given rounded floats."""
+
+    def __init__(self) -> None:
+        self._doubted: set[str] = set()
+
+    def read(self, state: Any, name: str, amount: Any) -> Fraction:
+        if not is_number(amount) or amount - amount != 0:
+            raise fault(
+                state,
+                f"the step adds {brief(amount)} to the tally {name!r}",
+                "Tally a plain number, and roll any dice first with table.roll",
+            )
+        if slips.is_rounded(amount) and name not in self._doubted:
+            self._doubted.add(name)
+            slips.warn_rounded(f"An amount added to the tally {name!r}", amount)
+        return fraction(amount)
+
+    def added_up(self, state: Any, calls: tuple[Any, ...]) -> dict[str, Fraction]:
+        """One run's tallies by name, from their names and amounts by turns."""
+        sums: dict[str, Fraction] = {}
+        for name, amount in zip(calls[::2], calls[1::2], strict=True):
+            sums[name] = sums.get(name, 0) + self.read(state, name, amount)
+        return sums
 
 
 def describe(kind: str, request: Any, answer: Any) -> str:
@@ -152,10 +192,11 @@ def describe(kind: str, request: Any, answer: Any) -> str:
     def name(dice: Any) -> str:
         return dice if isinstance(dice, str) else "roll"
 
+    shown = answer if isinstance(answer, str) else brief(answer, str)
     if kind == "roll":
-        return f"{name(request)}: {answer}"
+        return f"{name(request)}: {shown}"
     if kind == "check":
         return f"{name(request[0])} against {request[1]}: {'pass' if answer else 'fail'}"
     if kind == "chance":
         return f"chance {request}: {'yes' if answer else 'no'}"
-    return f"{request[0]}: {answer}"
+    return f"{request[0]}: {shown}"

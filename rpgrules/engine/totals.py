@@ -5,6 +5,7 @@ from typing import Any
 from rpgrules.engine.outlook import Outlook
 from rpgrules.engine.table import Table
 from rpgrules.engine.terms import End, Rule, fault
+from rpgrules.odds.distribution import Distribution
 
 
 def check_bounded(outlook: Outlook, name: str, amounts: list[int]) -> None:
@@ -34,10 +35,10 @@ def check_bounded(outlook: Outlook, name: str, amounts: list[int]) -> None:
 def carrying(outlook: Outlook, amounts: list[int]) -> Rule:
     """A rule that plays the chain from (0, 0) with the total in its state, and ends with it."""
     chain, settled = outlook.chain, {state for part in outlook.closed for state in part}
-    moves = [
-        chain.odds(((target, amounts[tally]), w) for _, target, tally, w in step.leaves)
-        for step in chain.steps
-    ]
+    steps, odds = (
+        (chain.graph.steps, Distribution._of) if chain.rounded else (chain.steps, chain.odds)
+    )
+    moves = [odds(((t, amounts[tally]), w) for _, t, tally, w in step.leaves) for step in steps]
 
     def step(state: tuple[int, int], table: Table) -> Any:
         target, amount = table.roll(moves[state[0]])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from rpgrules.engine.table import Fork, Reader, Table, describe, listed
-from rpgrules.engine.terms import Rule, RuleError, fault
+from rpgrules.engine.terms import PURE, Rule, RuleError, fault
 from rpgrules.odds.limits import TooLarge, limits
+from rpgrules.odds.text import brief
 
 
 @dataclass(slots=True, init=False)
@@ -45,8 +46,8 @@ class Walker(Table):
 
     __slots__ = ("_ahead", "_reader", "_rule", "choices", "tallies", "trail")
 
-    def __init__(self, rule: Rule) -> None:
-        self._rule, self._reader = rule, Reader()
+    def __init__(self, rule: Rule, exact: bool = False) -> None:
+        self._rule, self._reader = rule, Reader(exact)
         self._ahead: Iterator[Frame] = iter(())
         self.trail: list[Frame] = []
         self.choices: list[tuple[int, int, int]] = []
@@ -67,7 +68,7 @@ class Walker(Table):
                 raise
             except Exception as error:
                 way = "".join(f", {frame}" for frame in trail)
-                error.add_note(f"The rule was in state {state!r}{way}.")
+                error.add_note(f"The rule was in state {brief(state)}{way}.")
                 raise
             for frame in ahead:
                 self._changed(frame, "nothing")
@@ -86,9 +87,12 @@ class Walker(Table):
                 trail.pop()
             else:
                 return
-        raise limits.refusal(
+        raise self._too_many()
+
+    def _too_many(self) -> TooLarge:
+        return limits.refusal(
             "paths",
-            f"In state {state!r}, the step has too many ways through it",
+            f"In state {brief(self._reader.state)}, the step has too many ways through it",
             'Roll several dice as one ("3d6"), use table.check, or split the step in two',
         )
 
@@ -97,9 +101,11 @@ class Walker(Table):
         if len(trail) >= limits.depth:
             raise limits.refusal(
                 "depth",
-                f"In state {self._reader.state!r}, the step keeps on rolling",
+                f"In state {brief(self._reader.state)}, the step keeps on rolling",
                 'Make each round of a loop its own step, or use exploding dice ("d6!")',
             )
+        if len(fork.answers) > limits.paths:
+            raise self._too_many()
         last, frame = trail[-1] if trail else _ROOT, Frame()
         answers, weights, total = frame.fork = fork
         frame.kind, frame.request, frame.index, frame.answer = kind, request, 0, answers[0]
@@ -118,12 +124,14 @@ class Walker(Table):
         return frame.answer
 
     def _changed(self, frame: Frame, now: str) -> NoReturn:
+        remedy = PURE
+        if frame.kind == "choose" and " at 0x" in now:
+            remedy += ". Functions or objects on offer must be made once, outside the step"
         raise fault(
             self._reader.state,
             f"the step changes its requests between runs: it asked for "
             f"{_call(frame.kind, frame.request)}, and at the same point next time for {now}",
-            "A step may depend only on its state and the table's answers: use no random "
-            "numbers, and change no outside variable",
+            remedy,
         )
 
     def roll(self, dice: Any) -> Any:
@@ -163,4 +171,4 @@ class Walker(Table):
 
 
 def _call(kind: str, request: Any) -> str:
-    return f"{kind}{request!r}" if kind in ("check", "choose") else f"{kind}({request!r})"
+    return f"{kind}{brief(request)}" if kind in ("check", "choose") else f"{kind}({brief(request)})"

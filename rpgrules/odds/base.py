@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import enum
+import sys
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from rpgrules.odds.exact import Number
-from rpgrules.odds.text import decimal, html_table, percent, short, text_table
+from rpgrules.odds import slips
+from rpgrules.odds.exact import Number, canonical, is_formula, is_number
+from rpgrules.odds.text import brief, decimal, html_table, percent, short, text_table
 
 if TYPE_CHECKING:
     import pandas
@@ -19,29 +20,31 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 60
 
 
-class Never(enum.Enum):
-    """The outcome of play, or of a wait, that goes on for ever."""
-
-    NEVER = "NEVER"
-
-    def __repr__(self) -> str:
-        return self.name
-
-    __str__ = __repr__
-
-
-NEVER = Never.NEVER
-
-
 class Odds(ABC):
     """What `Distribution` and the endless distributions have in common."""
 
     _notation = ""
     """What `dice` or `d` made it from, if one of them did."""
 
-    @abstractmethod
     def chance(self, outcome: Any) -> Number:
         """The chance of exactly this outcome."""
+        outcome = canonical(outcome)
+        if (chance := self._chance(outcome)) is not None:
+            return chance
+        if callable(outcome) and not is_formula(outcome):
+            raise TypeError(
+                "chance takes one outcome, not a test. Ask at_least(n) or at_most(n), or "
+                "map(test).chance(True), with capped(n) first if there is no last outcome"
+            )
+        return self._missing(outcome)
+
+    @abstractmethod
+    def _chance(self, outcome: Any) -> Number | None:
+        """The chance of an outcome, or None if it is not one of the outcomes."""
+
+    @abstractmethod
+    def _missing(self, outcome: Any) -> Number:
+        """Zero, with a warning or an error if asking for this outcome looks like a slip."""
 
     @abstractmethod
     def at_least(self, n: Any) -> Number:
@@ -89,6 +92,21 @@ class Odds(ABC):
     def _numeric(self) -> bool:
         """Whether the outcomes are numbers."""
 
+    @abstractmethod
+    def _rounded(self) -> bool:
+        """Whether the chances are floats, as `exact=False` asks."""
+
+    def _can_show(self, outcome: Any) -> bool:
+        return bool(self._chance(canonical(outcome)))
+
+    def _doubt_comparison(self, other: object) -> None:
+        """Warn if the user's own `==`, two calls up, takes these dice for one roll of them."""
+        if is_number(other) and not slips.is_ours(sys._getframe(2)) and self._can_show(other):
+            slips.warn(
+                f"Dice are every roll at once, so they never equal {other}. Ask chance({other}) "
+                "for the odds. Inside a step, compare table.roll(dice)."
+            )
+
     def __lt__(self, other: Any) -> NoReturn:
         raise TypeError(
             "A distribution is every roll at once, so it cannot be compared. Ask at_least(n) or "
@@ -101,7 +119,8 @@ class Odds(ABC):
         """A few words that tell it from others, in a selector or a legend."""
         if self._notation or self._numeric():
             return self._notation or f"mean {decimal(self.mean())}"
-        return textwrap.shorten(", ".join(f"{x} {percent(p)}" for x, p in self._rows().items()), 40)
+        rows = (f"{brief(x, str)} {percent(p)}" for x, p in self._rows().items())
+        return textwrap.shorten(", ".join(rows), 40)
 
     def _rows(self) -> dict[Any, Number]:
         listed, beyond = self._listing()
@@ -124,7 +143,7 @@ class Odds(ABC):
         if hidden:
             rest = 1 - sum(chance for _, chance in rows[:half] + rows[-half:])
             rows[half:-half] = [(f"({len(hidden):,} more)", rest)]
-        cells = [[str(outcome), percent(chance), short(chance)] for outcome, chance in rows]
+        cells = [[brief(x, str), percent(chance), short(chance)] for x, chance in rows]
         if self._numeric():
             cells.append(["mean", decimal(self.mean()), short(self.mean())])
         cells.insert(0, ["outcome", "chance", "exact"])

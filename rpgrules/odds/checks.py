@@ -35,7 +35,11 @@ def whole(name: str, value: Any, low: int | None = None, high: int | None = None
 
 def whole_or_symbol(name: str, value: Any, low: int | None = None) -> Number:
     """A whole number of at least `low`, or a sympy expression that stands for one."""
-    return exact(value) if is_formula(value) else whole(name, value, low)
+    if not is_formula(value) or not value.free_symbols or value.is_integer is False:
+        return whole(name, value, low)
+    if low is not None and (value - low).is_negative:
+        raise ValueError(f"{name} must be a whole number{_bounds(low, None)}, not {value!r}")
+    return exact(value)
 
 
 def number(name: str, value: Any, low: int | None = None, high: int | None = None) -> Number:

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import itertools
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import sympy
 from flint import fmpz_poly
 
-from rpgrules.odds import checks
+from rpgrules.odds import checks, slips
 from rpgrules.odds.base import Odds
 from rpgrules.odds.exact import Number, canonical, exact, fraction, is_formula, is_number, ratio
 from rpgrules.odds.limits import check_size
+from rpgrules.odds.outcomes import PLAIN, End, clash, named_parts, parts, same
+from rpgrules.odds.rounding import check_mean, check_share, reaches
+from rpgrules.odds.text import brief
+
+_MOST_COMPARED = 500  # outcomes, with one that is asked for and missing
+_ROLL_THEM = (
+    "The outcomes are themselves dice, which nothing has rolled. Inside a step, roll them with "
+    "table.roll(dice). Outside one, ask "
+    "Game(lambda _, table: End(table.roll(table.roll(odds))), 0).endings()"
+)
 
 
 def _operator(op: Callable[[Any, Any], Any]) -> Callable[[Distribution, Any], Distribution]:
@@ -33,6 +46,23 @@ def _power(a: Any, b: Any) -> Number:
     return sympy.Pow(a, b) if b < 0 else a**b
 
 
+def _holds_dice(outcome: Any) -> bool:
+    return isinstance(outcome, Odds) or any(_holds_dice(part) for _, part in parts(outcome))
+
+
+def _dice_in_place(outcome: Any, asked: Any) -> Iterator[tuple[Odds, Any]]:
+    if isinstance(outcome, Odds):
+        if not isinstance(asked, Odds):
+            yield outcome, asked
+    elif type(outcome) is End and type(asked) is not End:
+        yield from _dice_in_place(outcome.result, asked)
+    else:
+        theirs = dict(parts(asked))
+        for place, part in parts(outcome):
+            if place in theirs:
+                yield from _dice_in_place(part, theirs[place])
+
+
 class Distribution(Odds, Mapping[Any, Number]):
     """An immutable mapping from outcome to exact probability, made from any weights.
 
@@ -46,19 +76,24 @@ class Distribution(Odds, Mapping[Any, Number]):
     # Weights over a shared total: coprime ints, unless they are formulas or requested floats.
     _weights: dict[Any, Any]
     _total: Any
+    _stuck: tuple[Any, ...] = ()
+    """For a game's endings: the states that play never leaves, though they are no `End`."""
 
     def __init__(self, weights: Mapping[Any, Any]) -> None:
         if not hasattr(weights, "items"):
             raise TypeError(f"weights must be a mapping of outcome to weight, not {weights!r}")
-        outcomes, values = [], []
+        outcomes, values, rounded = [], [], None
         for outcome, weight in weights.items():
-            name = f"the weight of {outcome!r}"
+            if slips.is_rounded(weight):
+                rounded = outcome, weight
             if is_formula(weight) and not weight.is_negative:
                 weight = exact(weight)
             elif type(weight) is not int or weight < 0:
-                weight = checks.number(name, weight, 0)
+                weight = checks.number(f"the weight of {brief(outcome)}", weight, 0)
             outcomes.append(outcome)
             values.append(weight)
+        if rounded and len(set(values) - {0}) > 1:
+            slips.warn_rounded(f"The weight of {brief(rounded[0])}", rounded[1])
         if not any(map(is_formula, values)):
             scale = math.lcm(*(value.denominator for value in values))
             values = [value.numerator * (scale // value.denominator) for value in values]
@@ -66,17 +101,31 @@ class Distribution(Odds, Mapping[Any, Number]):
 
     @classmethod
     def _of(cls, pairs: Iterable[tuple[Any, Any]]) -> Distribution:
-        """From trusted weights; an outcome may come more than once."""
+        """From trusted weights; an outcome may come more than once.
+
+        A float weight of 0 stands for a chance too small for a float, and keeps its outcome.
+        """
         made = cls.__new__(cls)
         made._fill(pairs)
         return made
 
     def _fill(self, pairs: Iterable[tuple[Any, Any]]) -> None:
         weights: dict[Any, Any] = {}
+        firsts: dict[Any, Any] = {}
+        rounded = None
         for outcome, weight in pairs:
-            if weight != 0:
+            if weight == 0 and type(weight) is not float:
+                continue
+            if type(outcome) is not int and type(outcome) is not str:
+                rounded = outcome if slips.is_rounded(outcome) else rounded
                 outcome = canonical(outcome)
-                weights[outcome] = weights.get(outcome, 0) + weight
+                if (first := firsts.setdefault(outcome, outcome)) is not outcome:
+                    if cause := clash(named := named_parts(first), named_parts(outcome)):
+                        raise ValueError(cause)
+                    firsts[outcome] = first if named else outcome
+            weights[outcome] = weights.get(outcome, 0) + weight
+        if rounded:
+            slips.warn_rounded("An outcome", rounded)
         if not weights:
             raise ValueError("weights must give at least one outcome a weight above 0")
         with contextlib.suppress(TypeError):  # outcomes that have no order keep the one given
@@ -102,7 +151,16 @@ class Distribution(Odds, Mapping[Any, Number]):
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Distribution) and type(self._total) is type(other._total) is int:
             return self._weights == other._weights
+        self._doubt_comparison(other)
         return super().__eq__(other)
+
+    def __bool__(self) -> bool:
+        if 0 in self._weights and not slips.is_ours(sys._getframe(1)):
+            slips.warn(
+                "Dice are every roll at once, so they count as true even if a roll can be 0 or "
+                "False. Inside a step, test table.roll(dice)."
+            )
+        return True
 
     def _numeric(self) -> bool:
         return all(type(outcome) is int or is_number(outcome) for outcome in self._weights)
@@ -110,16 +168,47 @@ class Distribution(Odds, Mapping[Any, Number]):
     def _numbers(self, question: str) -> Iterable[tuple[Any, Any]]:
         if not self._numeric():
             example = next(outcome for outcome in self if not is_number(outcome))
+            if isinstance(example, Odds):
+                raise TypeError(_ROLL_THEM)
             raise TypeError(
-                f"{question} needs outcomes that are numbers, and {example!r} is not. "
+                f"{question} needs outcomes that are numbers, and {brief(example)} is not. "
                 "Use chance(outcome), or turn the outcomes into numbers with map(f)"
             )
         return self._weights.items()
 
-    def chance(self, outcome: Any) -> Number:
-        if callable(outcome) and not is_formula(outcome) and outcome not in self._weights:
-            raise TypeError("chance takes one outcome. For a test, ask map(test).chance(True)")
-        return ratio(self._weights.get(canonical(outcome), 0), self._total)
+    def _chance(self, outcome: Any) -> Number | None:
+        if outcome not in self._weights:
+            return None
+        if type(outcome) not in PLAIN and not same(outcome, self._spellings.get(outcome, outcome)):
+            return None
+        if any(each._can_show(roll) for each, roll in self._unrolled(outcome)):
+            slips.warn(f"This chance leaves out the dice that can show {outcome}. {_ROLL_THEM}.")
+        return ratio(self._weights[outcome], self._total)
+
+    def _missing(self, outcome: Any) -> Number:
+        if any(is_number(roll) or each._can_show(roll) for each, roll in self._unrolled(outcome)):
+            raise TypeError(_ROLL_THEM)
+        if stuck := slips.likely_meant(outcome, self._stuck):
+            slips.warn(
+                f"Play stays in the state {brief(stuck[0])} for ever, which is no ending, so the "
+                f"chance is 0. To end play there, return End({brief(stuck[0])})."
+            )
+        elif not (is_number(outcome) and is_number(next(iter(self)))):
+            slips.doubt_missing(outcome, list(itertools.islice(self, _MOST_COMPARED)))
+        return ratio(0, self._total)
+
+    def _unrolled(self, asked: Any) -> Iterator[tuple[Odds, Any]]:
+        """The dice that stand where an outcome has a plain value, each with that value."""
+        for outcome in self._holding_dice:
+            yield from _dice_in_place(outcome, asked)
+
+    @functools.cached_property
+    def _spellings(self) -> dict[Any, Any]:
+        return {outcome: outcome for outcome in self._weights if type(outcome) not in PLAIN}
+
+    @functools.cached_property
+    def _holding_dice(self) -> list[Any]:
+        return list(filter(_holds_dice, self._spellings))
 
     def at_least(self, n: Any) -> Number:
         n = checks.number("n", n)
@@ -131,10 +220,14 @@ class Distribution(Odds, Mapping[Any, Number]):
 
     def _average(self, question: str, f: Callable[[Any], Any]) -> Number:
         mean = ratio(sum(f(x) * w for x, w in self._numbers(question)), self._total)
-        return float(mean) if isinstance(self._total, float) else mean
+        return float(mean) if self._rounded() else mean
+
+    def _rounded(self) -> bool:
+        return isinstance(self._total, float)
 
     def mean(self) -> Number:
-        return self._average("mean", lambda x: x)
+        mean = self._average("mean", lambda x: x)
+        return check_mean(mean, self._average("mean", abs)) if self._rounded() else mean
 
     def variance(self) -> Number:
         mean = self._average("variance", lambda x: x)
@@ -146,12 +239,16 @@ class Distribution(Odds, Mapping[Any, Number]):
         q = fraction(checks.number("q", q, 0, 1))
         if any(map(is_formula, self._weights.values())):
             raise TypeError("quantile needs chances that are numbers: give the symbols values")
-        below = 0
-        for outcome, weight in self._numbers("quantile"):
-            below += weight
-            if below * q.denominator >= self._total * q.numerator:
-                return outcome
-        return max(self)  # float weights can add up to a hair under their total
+        outcomes, weights = zip(*self._numbers("quantile"), strict=True)
+        belows = itertools.accumulate(weights)
+        if self._rounded() and 0 < q < 1:
+            total, aboves = self._total, [0.0, *itertools.accumulate(weights[:0:-1])][::-1]
+            met = (reaches(q, b / total, a / total) for b, a in zip(belows, aboves, strict=True))
+        elif q == 1:
+            return outcomes[-1]
+        else:
+            met = (below * q.denominator >= self._total * q.numerator for below in belows)
+        return next(itertools.compress(outcomes, met))
 
     def map(self, f: Callable[[Any], Any]) -> Distribution:
         return self._of((f(outcome), weight) for outcome, weight in self._weights.items())
@@ -160,6 +257,8 @@ class Distribution(Odds, Mapping[Any, Number]):
         kept = [(outcome, weight) for outcome, weight in self._weights.items() if test(outcome)]
         if not kept:
             raise ValueError("test must hold for at least one outcome, and it holds for none")
+        if self._rounded():
+            check_share(sum(weight for _, weight in kept) / self._total)
         return self._of(kept)
 
     def capped(self, high: int) -> Distribution:

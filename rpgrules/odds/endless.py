@@ -10,24 +10,48 @@ from typing import Any, NoReturn
 
 import sympy
 
-from rpgrules.odds import checks
-from rpgrules.odds.base import NEVER, Odds
+from rpgrules.odds import checks, slips
+from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import Number, canonical, is_formula, is_number, tidy
+from rpgrules.odds.exact import Number, fraction, is_formula, is_number, tidy
+from rpgrules.odds.limits import check_size, check_work
+from rpgrules.odds.outcomes import NEVER
+from rpgrules.odds.progress import progress
+from rpgrules.odds.rounding import reaches
+from rpgrules.odds.text import brief
 
 _TAIL = sympy.Rational(1, 1000)  # a table stops where this much is left, and says so
 _MOST_LISTED = 300
 _FORMULAS_LISTED = 6
+_CLEARLY = sympy.Rational(1, 10**9)  # a margin that no rounding of floats accounts for
+_ARITHMETIC = 30_000  # basic operations in working out one exact chance and adding it on
 
 
 class Endless(Odds):
-    """A subclass gives `_at_most`, `mean` and `variance`; the other answers follow, exactly."""
+    """A subclass gives `_at_most`, `mean`, `variance` and `_key`; the other answers follow.
+
+    One that holds floats also gives `_exactly` and `_later`, since it must not subtract.
+    """
 
     _low: int | None = 0
     """No outcome is below this; None where there is no lowest outcome."""
 
     @abstractmethod
     def _at_most(self, n: int) -> Number: ...
+
+    @abstractmethod
+    def _key(self) -> Any:
+        """Something that is equal only for equal odds."""
+
+    def _exactly(self, n: int) -> Number:
+        return tidy(self.at_most(n) - self.at_most(n - 1))
+
+    def _later(self, n: int) -> Number:
+        """The chance of an outcome above `n`, NEVER aside."""
+        return tidy(1 - self._never() - self.at_most(n))
+
+    def _at_least(self, n: int) -> Number:
+        return tidy(1 - self.at_most(n - 1))
 
     def _never(self) -> Number:
         """The chance of waiting for ever."""
@@ -37,20 +61,35 @@ class Endless(Odds):
         """No outcome but NEVER is above this; None where there is no highest outcome."""
         return None
 
+    def _rounded(self) -> bool:
+        return False
+
+    def __eq__(self, other: object) -> bool:
+        self._doubt_comparison(other)
+        return self is other or (type(other) is type(self) and self._key() == other._key())
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._low))
+
     def at_most(self, n: Any) -> Number:
         n = math.floor(checks.number("n", n))
         return sympy.S.Zero if self._low is not None and n < self._low else self._at_most(int(n))
 
     def at_least(self, n: Any) -> Number:
-        return tidy(1 - self.at_most(math.ceil(checks.number("n", n)) - 1))
+        return self._at_least(math.ceil(fraction(checks.number("n", n))))
 
-    def chance(self, outcome: Any) -> Number:
-        outcome = canonical(outcome)
+    def _chance(self, outcome: Any) -> Number | None:
         if outcome is NEVER or outcome is sympy.oo:
             return self._never()
-        if not isinstance(outcome, int):
-            return sympy.S.Zero
-        return tidy(self.at_most(outcome) - self.at_most(outcome - 1))
+        return self._exactly(int(outcome)) if isinstance(outcome, int) else None
+
+    def _missing(self, outcome: Any) -> Number:
+        if not is_number(outcome):
+            slips.warn(
+                f"The outcomes are whole numbers, so the chance of {brief(outcome)} is 0. Ask for "
+                "one number, or for at_least(n) or at_most(n)."
+            )
+        return sympy.S.Zero
 
     def quantile(self, q: Any) -> Any:
         q = checks.number("q", q, 0, 1)
@@ -58,12 +97,21 @@ class Endless(Odds):
             raise TypeError("quantile needs chances that are numbers: give the symbols values")
         if q == 0 and self._low is None:
             return -sympy.oo
+        if self._rounded() and q in (0, 1):  # the chances there may be too small for a float
+            return self._ends()[q]
 
         def reached(n: int) -> bool:
             below = self.at_most(n)
+            if self._rounded():
+                return reaches(q, below, self.at_least(n + 1))
             return bool(below > 0 and below >= q)
 
-        if q >= 1 - self._never() and ((last := self._high()) is None or not reached(last)):
+        never = self._never()
+        if self._rounded() and never:
+            beyond = not reaches(q * (1 + _CLEARLY), self._later((self._low or 0) - 1), never)
+        else:
+            beyond = q >= 1 - never
+        if beyond and ((last := self._high()) is None or not reached(last)):
             return sympy.oo
         low = high = self._low or 0
         while reached(low):
@@ -71,6 +119,10 @@ class Endless(Odds):
         while not reached(high):
             high += 1 + (high - low) // 2
         return low + bisect.bisect_left(range(low, high), True, key=reached)
+
+    def _ends(self) -> tuple[Any, Any]:
+        """The lowest and highest outcomes, where NEVER counts as infinite."""
+        return self.quantile(0), self.quantile(1)
 
     def _symbolic(self) -> bool:
         return is_formula(self.mean()) or is_formula(self._never())
@@ -80,17 +132,17 @@ class Endless(Odds):
 
     def _listing(self) -> tuple[dict[Any, Number], dict[str, Number]]:
         never = self._never()
-        if self._symbolic() or never == 1:
+        if self._symbolic() or (never and self.quantile(0) is sympy.oo):
             low = self._low or 0
             high = low + _FORMULAS_LISTED - 1
         else:
             low = self.quantile(_TAIL if self._low is None else 0)
-            enough = (1 - never) * (1 - _TAIL)
+            enough = (self._later(low - 1) if never else 1) * (1 - _TAIL)
             edge = range(low, low + _MOST_LISTED)
             high = next((n for n in edge if self.at_most(n) >= enough), edge[-1])
         beyond = {
             f"under {low}": self.at_most(low - 1),
-            f"over {high}": tidy(1 - never - self.at_most(high)),
+            f"over {high}": self._later(high),
             str(NEVER): never,
         }
         listed = {n: self.chance(n) for n in range(low, high + 1)}
@@ -100,8 +152,22 @@ class Endless(Odds):
         high = checks.whole("high", high)
         if self._low is None:
             raise ValueError("capped needs a lowest outcome, and this distribution has none")
-        top = self.at_least(high)
-        return Distribution({n: self.chance(n) for n in range(self._low, high)} | {high: top})
+        if high <= self._low:
+            return Distribution({high: 1})
+        last = self._high()
+        stop = high if last is None else min(high, last + 1)
+        check_size("This distribution", stop - self._low)
+        top = self.at_least(high)  # the farthest chance is the longest fraction
+        bits = top.q.bit_length() if isinstance(top, sympy.Rational) else 0
+        check_size("This distribution", stop - self._low, bits)
+        chances = self._first(self._low, stop) | {high: top}
+        if self._rounded():
+            return Distribution._of((n, float(p)) for n, p in chances.items() if p)
+        return Distribution(chances)
+
+    def _first(self, low: int, stop: int) -> dict[int, Number]:
+        """The chance of each outcome from the lowest up to `stop`."""
+        return {n: self._exactly(n) for n in progress(range(low, stop), "Listing")}
 
     def _refuse(self, what: str) -> NoReturn:
         raise TypeError(
@@ -121,7 +187,7 @@ class Endless(Odds):
 
     def __add__(self, other: Any) -> Odds:
         other = Distribution({other: 1}) if is_number(other) else other
-        return Sum(self, other) if isinstance(other, Odds) else NotImplemented
+        return Sum(self, other) if isinstance(other, Endless | Distribution) else NotImplemented
 
     def __mul__(self, other: Any) -> Odds:
         self._refuse("Multiplying or subtracting")
@@ -150,34 +216,68 @@ class Endless(Odds):
 class Sum(Endless):
     """An endless distribution plus a separate roll. Both have a lowest outcome."""
 
-    def __init__(self, first: Endless, second: Odds) -> None:
+    def __init__(self, first: Endless, second: Endless | Distribution) -> None:
         if isinstance(second, Distribution) and all(isinstance(x, int) for x in second):
             low = min(second)
         else:
             low = second._low if isinstance(second, Endless) else None
         if low is None or first._low is None:
             self._refuse("Adding anything but whole numbers with a lowest value")
-        self._first, self._second = first, second
-        self._second_low, self._first_low = low, first._low
+        self._a, self._b = first, second
+        self._b_low, self._a_low = low, first._low
         self._low = low + first._low
 
+    def _key(self) -> Any:
+        return self._a, self._b
+
+    def _over(self, n: int, ask: Callable[[int], Number]) -> Number:
+        """The sum of chance(k) * ask(n - k), over the second roll's k that leave room for n."""
+        b, outcomes = self._b, range(self._b_low, n - self._a_low + 1)
+        ks = [k for k in b if k in outcomes] if isinstance(b, Distribution) else outcomes
+        check_work("The chance of so high a sum", len(ks) * (_ARITHMETIC + 50 * n), "Ask for less")
+        return tidy(sum((b.chance(k) * ask(n - k) for k in ks), sympy.S.Zero))
+
     def _at_most(self, n: int) -> Number:
-        second = self._second
-        outcomes = range(self._second_low, n - self._first_low + 1)
-        parts = second if isinstance(second, Distribution) else outcomes
-        return tidy(sum(second.chance(k) * self._first.at_most(n - k) for k in parts))
+        return self._number(self._over(n, self._a.at_most))
+
+    def _exactly(self, n: int) -> Number:
+        return self._number(self._over(n, self._a._exactly))
+
+    def _at_least(self, n: int) -> Number:
+        enough = self._b.at_least(n - self._a_low + 1)
+        return self._number(self._over(n, self._a._at_least) + enough)
+
+    def _later(self, n: int) -> Number:
+        b, room = self._b, n - self._a_low
+        enough = b._later(room) if isinstance(b, Endless) else b.at_least(room + 1)
+        ends = self._a._later(self._a_low - 1)
+        return self._number(self._over(n, self._a._later) + enough * ends)
+
+    def _first(self, low: int, stop: int) -> dict[int, Number]:
+        both = self._a.capped(stop - self._b_low) + self._b.capped(stop - self._a_low)
+        return {n: chance for n, chance in both.items() if n < stop}
 
     def _never(self) -> Number:
-        return tidy(1 - (1 - self._first._never()) * (1 - self._second.chance(NEVER)))
+        a, b = self._a._never(), self._b._chance(NEVER) or 0
+        return self._number(a + b - a * b)
+
+    def _rounded(self) -> bool:
+        return self._a._rounded() or self._b._rounded()
+
+    def _number(self, value: Number) -> Number:
+        return float(value) if self._rounded() else tidy(value)
+
+    def _ends(self) -> tuple[Any, Any]:
+        lowest, highest = (self._a.quantile(q) + self._b.quantile(q) for q in (0, 1))
+        return lowest, highest
 
     def _high(self) -> int | None:
-        second = self._second
-        a = self._first._high()
-        b = second._high() if isinstance(second, Endless) else second.quantile(1)
+        a = self._a._high()
+        b = max(self._b) if isinstance(self._b, Distribution) else self._b._high()
         return None if a is None or b is None else a + b
 
     def mean(self) -> Number:
-        return tidy(self._first.mean() + self._second.mean())
+        return tidy(self._a.mean() + self._b.mean())
 
     def variance(self) -> Number:
-        return tidy(self._first.variance() + self._second.variance())
+        return tidy(self._a.variance() + self._b.variance())

@@ -26,7 +26,11 @@ class Limits:
     settings: int = 100_000
     """Settings in one sweep or tune."""
     memory: int = 1_000
-    """Megabytes of exact numbers that one answer may hold while it is worked out."""
+    """Megabytes of exact numbers, or of states, that one answer may hold while it is worked out."""
+    growth: int = 10_000
+    """Items, characters and digits by which a state may outgrow the start."""
+    work: int = 30
+    """Billions of basic operations in stepping or simulating. A billion takes about a second."""
 
     def refusal(self, name: str, cause: str, remedy: str = "Ask for less") -> TooLarge:
         """The error for passing the limit called `name`."""
@@ -55,6 +59,13 @@ def check_memory(numbers: int, bits: int) -> None:
             f"The answer needs about {megabytes:,} MB of numbers",
             "Ask about fewer steps or states, use Game(..., exact=False)",
         )
+
+
+def check_work(what: str, operations: float, remedy: str = "Ask about fewer steps") -> None:
+    """Refuse work of this many basic operations. They are estimated, never timed."""
+    if operations > limits.work * 1e9:
+        cause = f"{what} needs about {operations / 1e9:,.0f} billion operations"
+        raise limits.refusal("work", cause, remedy)
 
 
 def check_steps(steps: int) -> None:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from typing import Any, NamedTuple
 
+from rpgrules.odds import slips
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.limits import check_size
@@ -53,6 +54,7 @@ def dice(notation: str) -> Any:
         constant, terms = _parse(notation)
     except ValueError as cause:
         raise ValueError(f"Cannot read the dice {notation!r}: {cause}. {_EXAMPLES}") from None
+    _doubt(notation, terms)
     costs = [effort(term.number, term.sides, term.keep) for _, term in terms]
     check_size(repr(notation), sum(cost[0] for cost in costs), sum(cost[1] for cost in costs))
     parts = [term.odds() if sign > 0 else term.odds() * -1 for sign, term in terms]
@@ -63,11 +65,34 @@ def dice(notation: str) -> Any:
     return total
 
 
+def _doubt(notation: str, terms: list[tuple[int, _Term]]) -> None:
+    """Warn of notation that games use for something else."""
+    for _, term in terms:
+        if re.fullmatch(r"([468])\1+", digits := str(term.sides)):
+            places = (f"d({digits[0]}) * {10**n}" for n in range(len(digits) - 1, 0, -1))
+            slips.warn(
+                f"{notation!r} is read as having a die with {digits} sides, which d({digits}) "
+                f"gives with no warning. For one d{digits[0]} for each digit, write "
+                f"{' + '.join(places)} + d({digits[0]})."
+            )
+    if not terms and (span := re.match(r"(\d+)-(\d+)", "".join(_clean(notation).split()))):
+        low, high = map(int, span.groups())
+        if low < high:
+            slips.warn(
+                f"{notation!r} is read as a subtraction, with no dice. For a range, name the "
+                f"dice, such as 2d6 for 2-12, or d{high - low + 1}{low - 1:+} for equal chances."
+            )
+
+
+def _clean(notation: str) -> str:
+    return unicodedata.normalize("NFKC", notation).translate(_DASHES).lower()
+
+
 def _parse(notation: str) -> tuple[int, list[tuple[int, _Term]]]:
     """The plain numbers added up, and each group of dice with its sign."""
     if odd := re.search(r"[²³¹⁰-⁹]", notation):
         raise ValueError(f"{odd[0]!r} is not part of dice notation")
-    text = unicodedata.normalize("NFKC", notation).translate(_DASHES).lower()
+    text = _clean(notation)
     if gap := re.search(r"(\d+)\s+(\d+)", text):
         raise ValueError(f"a + or - is missing between {gap[1]} and {gap[2]}")
     text = "".join(text.split())

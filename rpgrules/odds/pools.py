@@ -1,5 +1,6 @@
 """Sums of like dice, with or without keeping the highest."""
 
+import functools
 import math
 
 from flint import fmpz_poly
@@ -15,7 +16,13 @@ def d(sides: int) -> Distribution:
     >>> (d(20) + 5).mean()
     31/2
     """
-    die = pool(1, sides := checks.whole("sides", sides, 1), 1)
+    check_size("This die", sides := checks.whole("sides", sides, 1))
+    return _die(sides)
+
+
+@functools.lru_cache(maxsize=32)  # a step asks for its dice again on every run
+def _die(sides: int) -> Distribution:
+    die = pool(1, sides, 1)
     die._notation = f"d{sides}"
     return die
 

@@ -76,6 +76,23 @@ class Series(Endless):
             below -= _coefficient(_flip(lower, degree), _flip(self._down) * (1 - _X), -n - 1)
         return ratio(below.p, below.q)
 
+    def _key(self) -> Any:
+        bottom = self._up * self._down
+        common = self._top.gcd(bottom)
+        top, bottom = (self._top // common).coeffs(), bottom // common
+        zeros = next(power for power, c in enumerate(top) if c)
+        return fmpq_poly(top[zeros:]) / bottom[0], bottom / bottom[0], self._shift + zeros
+
+    def __hash__(self) -> int:
+        return hash(self.mean())
+
+    def _first(self, low: int, stop: int) -> dict[int, Number]:
+        # Dividing the reversed polynomials gives the first terms of the power series, reversed.
+        last, bottom = stop - low - 1, self._up * self._down
+        terms = _flip(self._top.truncate(last + 1), last + bottom.degree()) // _flip(bottom)
+        weights, total = terms.numer(), terms.denom()
+        return {low + n: ratio(weights[last - n], total) for n in range(last + 1)}
+
     def _high(self) -> int | None:
         if self._up.degree() > 0:
             return None

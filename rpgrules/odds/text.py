@@ -1,6 +1,9 @@
-"""Exact numbers and small tables as text, however many digits they have."""
+"""Exact numbers and small tables as text, however many digits they have.
 
-from collections.abc import Sequence
+What is printed is ASCII, but for users' own labels, so it can go to a file in any encoding.
+"""
+
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from html import escape
 from typing import Any
@@ -8,9 +11,22 @@ from typing import Any
 import sympy
 from flint import fmpz
 
+_BRIEF = 200  # characters of a state or an outcome in a message
+
+
+def brief(value: Any, write: Callable[[Any], str] = repr) -> str:
+    """Any value on one line, however large it has grown."""
+    try:
+        text = value._label() if hasattr(type(value), "_label") else write(value)
+    except (ValueError, RecursionError):  # Python prints no more than 4300 digits
+        return f"<a {type(value).__name__} too long to print>"
+    return text if len(text) <= _BRIEF else f"{text[: _BRIEF - 3]}..."
+
 
 def digits(value: Any) -> str:
     """Every digit of a fraction, past Python's limit on printing integers too."""
+    if type(value) is int:
+        return str(fmpz(value))
     if not isinstance(value, sympy.Rational):
         return str(value)
     return str(fmpz(value.p)) if value.q == 1 else f"{fmpz(value.p)}/{fmpz(value.q)}"
@@ -20,15 +36,15 @@ def short(value: Any, keep: int = 5) -> str:
     """A fraction for the screen: a long one shows its ends and its length.
 
     >>> short(sympy.Rational(1, 6**40))
-    '1/13367…76576 (32 digits)'
+    '1/13367...76576 (32 digits)'
     """
     if not isinstance(value, sympy.Rational):
-        return f"≈{decimal(value, 6)}" if isinstance(value, float) else str(value)
+        return f"~{decimal(value, 6)}" if isinstance(value, float) else str(value)
     parts = digits(value).split("/")
     longest = max(map(len, parts))
     if longest <= 3 * keep:
         return "/".join(parts)
-    ends = [f"{part[:keep]}…{part[-keep:]}" if len(part) > 3 * keep else part for part in parts]
+    ends = [f"{part[:keep]}...{part[-keep:]}" if len(part) > 3 * keep else part for part in parts]
     return f"{'/'.join(ends)} ({longest} digits)"
 
 

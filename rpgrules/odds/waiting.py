@@ -9,7 +9,7 @@ from rpgrules.odds.exact import Number, is_formula, tidy
 from rpgrules.odds.limits import check_size
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Waiting(Endless):
     """Misses before the last of `hits` hits, where each try hits with chance `p`.
 
@@ -31,6 +31,9 @@ class Waiting(Endless):
             sympy.binomial(tries, k) * p**k * (1 - p) ** (tries - k) for k in range(self.hits)
         )
         return tidy(1 - sum(too_few))
+
+    def _key(self) -> tuple[Number, int]:
+        return self.p, self.hits
 
     def _never(self) -> Number:
         return sympy.S.One if self.p == 0 else sympy.S.Zero

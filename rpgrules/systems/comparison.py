@@ -92,6 +92,8 @@ def measure(game: Game, rounds: int, score: str, move: str, play: str = "best") 
     >>> measure(recharge.monster_recharge(), 2, "uses", "uses").pattern.chance("x.")
     2/3
     """
+    if not isinstance(game, Game):
+        raise TypeError(f"game must be a Game, with its choices still open, not {game!r}")
     rounds = checks.whole("rounds", rounds, 1, _MOST_ROUNDS)
     plans = checks.word("play", play, ("best", "naive")) == "best"
     for name in (score, move):  # the game lists its tallies if one is misspelt

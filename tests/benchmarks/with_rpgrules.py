@@ -31,6 +31,11 @@ def growing(notation):
     return Game(lambda total, table: total + table.roll(notation), 0)
 
 
+def one_die(state, table):
+    table.tally("sum", table.roll("d6"))
+    return state
+
+
 def ten_dice(state, table):
     return End(sum(table.roll("d6") for _ in range(10)))
 

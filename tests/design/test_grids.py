@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 from sympy import Rational, oo
 
-from rpgrules import TooLarge, d, dice, plot, sweep, tune
+from rpgrules import End, Game, TooLarge, d, dice, plot, sweep, tune
 from rpgrules.systems import recharge, tactical_points
 
 
@@ -57,10 +57,18 @@ def test_nonsense_is_refused():
         sweep(d, side=[4])
 
 
+def test_tables_print_in_any_encoding_and_as_markdown():
+    game = Game(lambda _, table: table.tally("n", table.choose("take", [1, 2])) or End(), 0)
+    rough = Game(game.step, 0, exact=False).best("n")
+    for shown in (sweep(lambda n: d(7).mean() / 7**n, n=[9]), dice("30d6"), rough):
+        assert str(shown).isascii()
+    assert "take" in game.best("n").table().to_markdown()
+
+
 def test_long_fractions_show_as_decimals_and_stay_exact():
     third = Rational(10**60 + 1, 3 * 10**60)
     nearest = tune(lambda n: n * third, target=1, n=[1, 2]).head(1)
-    assert "≈0.6667" in repr(nearest) and "≈0.6667" in nearest._repr_html_()
+    assert "~0.6667" in repr(nearest) and "~0.6667" in nearest._repr_html_()
     assert nearest.value.iloc[0] == 2 * third
 
 

@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 from rpgrules import End, Game, RuleError, TooLarge, limits
-from rpgrules.engine import progress
+from rpgrules.odds import progress
 
 
 class Box:

@@ -67,3 +67,8 @@ def test_simulate_estimates_length_and_endings():
     estimates = BOLD.simulate(1000, seed=3)
     assert estimates.loc["steps"].low < BOLD.length().mean() < estimates.loc["steps"].high
     assert estimates.loc["ending won"].tolist() == pytest.approx([1, 0.025**0.001, 1])
+
+
+def test_a_story_says_what_failed():
+    game = Game(lambda _, table: End((table.check("d6", 4), table.chance(0.5))), 0)
+    assert game.replay([3, False]).lines == [["d6 against 4: fail (rolled 3)", "chance 0.5: no"]]

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from rpgrules import End, Game, RuleError
 
 quick = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+pytestmark = pytest.mark.slow
 SIZE = 4
 ENDS = ("won", "lost")
 
@@ -158,6 +159,7 @@ def test_best_for_some_steps_agrees_with_brute_force(trees, steps):
     assert game_of(trees, exact=False).best("n", steps).value == pytest.approx(float(plan.value))
 
 
+@pytest.mark.filterwarnings("ignore:.*never ends in 'won'")
 @quick
 @given(games(choices=True), st.booleans())
 def test_no_policy_beats_best_for_an_ending(trees, minimize):
@@ -166,6 +168,7 @@ def test_no_policy_beats_best_for_an_ending(trees, minimize):
     assert plan.value == (min if minimize else max)(chances) == plan.game.endings().chance("won")
 
 
+@pytest.mark.filterwarnings("ignore:.*going up and down")
 @settings(quick, max_examples=250)
 @given(games(choices=True, prizes=(0, 0, 0, 1, -1, -2)), st.booleans())
 def test_no_policy_beats_best_for_a_tally(trees, exact):
