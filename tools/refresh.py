@@ -12,7 +12,8 @@ NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, record_timing=False, store_widget_state=False).execute(cwd=path.parent)
+    options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+    NotebookClient(notebook, **options).execute(cwd=path.parent)
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:

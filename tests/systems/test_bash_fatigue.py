@@ -59,14 +59,15 @@ def test_cost_is_the_rank_less_fatigue_reduction():
 def test_the_two_kinds_of_fatigue_recover_apart_and_stop_at_zero():
     hero = Character(short_term=3, long_term=2)
     assert hero.rested(panels=9) == Character(long_term=2)
-    assert hero.rested(hours=9) == Character(short_term=3)
+    assert hero.rested(hours=9) == Character()
+    assert Character(short_term=99, long_term=2).rested(hours=1) == Character(long_term=1)
     assert hero.restored(9, 9) == Character()
 
 
 def test_quick_recovery_doubles_rest_but_not_a_power():
     hero = Character(short_term=5, long_term=5, quick_recovery=True)
-    rested, restored = hero.rested(panels=2, hours=1), hero.restored(short_term=2, long_term=1)
-    assert (rested.short_term, rested.long_term) == (1, 3)
+    restored = hero.restored(short_term=2, long_term=1)
+    assert (hero.rested(panels=2).short_term, hero.rested(hours=1).long_term) == (1, 3)
     assert (restored.short_term, restored.long_term) == (3, 4)
 
 
@@ -79,7 +80,8 @@ def test_every_number_changes_something(name):
         heroes = [Character(armor, n, rules=rules) for armor in ARMORS for n in (0, 1)]
         heroes += [Character(**{n: True}, rules=rules) for n in ("peak_condition", "out_of_shape")]
         heroes += [Character(long_term=9, short_term=9, quick_recovery=True, rules=rules)]
-        return rules.cost(3, 1), [(h.rested(1, 1).threshold, h.agility_penalty) for h in heroes]
+        rests = [(h.rested(panels=1).threshold, h.rested(hours=1).threshold) for h in heroes]
+        return rules.cost(3, 1), rests, [h.agility_penalty for h in heroes]
 
     assert sheets(Rules(**{name: getattr(Rules(), name) + 1})) != sheets(Rules())
 

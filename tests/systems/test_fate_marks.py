@@ -53,6 +53,12 @@ def test_staying_up_costs_most_of_a_turn():
     assert (changed["Speed"], changed["Attacks"]) == ("10 feet", "2 at most")
 
 
+def test_moving_at_zero_risks_a_mark_as_acting_does():
+    deeds = "Move", "action", "bonus action", "free action", "healing potion"
+    assert [fate_marks.deed_dc(deed) for deed in deeds] == [15, 15, 15, None, None]
+    assert fate_marks.deed_dc("move", Rules(action_dc=12)) == 12
+
+
 def test_the_player_chooses_on_dropping():
     assert told([5], [STAY, "wait"]).states[-1].conscious
     assert not told([5], [FALL, LIE]).states[-1].conscious

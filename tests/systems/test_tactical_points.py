@@ -279,9 +279,11 @@ def test_a_failure_can_lose_what_was_offered():
         assert (turn.surges, turn.action_points, turn.hit_points) == left
 
 
-@pytest.mark.parametrize("power", [SMASH, SWING])
-@pytest.mark.parametrize(("counts", "pool"), [(False, -3), (True, -5)])
-def test_a_failure_can_count_as_a_use(power, counts, pool):
+@pytest.mark.parametrize(
+    ("power", "counts", "pool"),
+    [(SMASH, False, -3), (SMASH, True, -5), (SWING, False, -5), (SWING, True, -5)],
+)
+def test_a_failure_can_count_as_a_use_and_a_failed_stunt_always_does(power, counts, pool):
     rules = Rules(failure_counts_as_use=counts)
     assert pools(play([power], [power.name] * 2, [16, 35], level=1, rules=rules)) == [2, 2, pool]
 

@@ -11,11 +11,17 @@ from rpgrules import Game
 from rpgrules.systems import tactical_points as tp
 from rpgrules.systems.tactical_points import Power, Rules, Stunt
 
-SWITCHES = ("failure_burns_resources", "failure_counts_as_use", "debt_carries")
+SWITCHES = (
+    "failure_burns_resources",
+    "failure_counts_as_use",
+    "debt_carries",
+    "one_burn_per_power",
+)
 
 
-def search(full, skill, powers, rounds, fights, surges, points, basic, burns, counts, carries):
-    """The best mean value. `powers` are (first cost, value, whether repeats count all day)."""
+def search(full, skill, powers, rounds, fights, surges, points, basic, switches):
+    """The best mean value. `powers` are (first cost, value, repeats count all day, is a stunt)."""
+    burns, counts, carries, one_burn = switches
 
     @functools.cache
     def worth(played, pool, uses, surges, points):
@@ -28,22 +34,26 @@ def search(full, skill, powers, rounds, fights, surges, points, basic, burns, co
         if played == rounds * fights:
             return 0
         best = basic + then(pool, uses, surges, points)
-        for (i, (cost, value, _)), s, a in itertools.product(
+        for (i, (cost, value, _, stunt)), s, a in itertools.product(
             enumerate(powers), range(surges + 1), range(points + 1)
         ):
+            if one_burn and s + a > 1:
+                continue
             paid = max(cost + 2 * uses[i] - 2 * s - 4 * a, 0)
             dc = 10 + 4 * (paid - pool)
             faces = sum(not paid or paid <= pool or face + skill >= dc for face in range(1, 21))
             used = tuple(n + (j == i) for j, n in enumerate(uses))
             good = value + then(pool - paid, used, surges - s, points - a) if faces else 0
-            bad = then(pool, used if counts else uses, surges - s * burns, points - a * burns)
+            bad = then(
+                pool, used if counts or stunt else uses, surges - s * burns, points - a * burns
+            )
             best = max(best, Fraction(faces * good + (20 - faces) * bad, 20))
         return best
 
     return worth(0, full, (0,) * len(powers), surges, points)
 
 
-@pytest.mark.parametrize("switches", list(itertools.product([False, True], repeat=3)))
+@pytest.mark.parametrize("switches", list(itertools.product([False, True], repeat=4)))
 @pytest.mark.parametrize(("level", "skill"), [(1, 12), (12, 18)])
 def test_best_play_equals_a_plain_search(level, skill, switches):
     powers = [
@@ -52,8 +62,8 @@ def test_best_play_equals_a_plain_search(level, skill, switches):
         Stunt("c", "encounter", "paragon", 21),
     ]
     rules = Rules(**dict(zip(SWITCHES, switches, strict=True)))
-    terms = [(2, 14, False), (5, 25, True), (5, 21, False)]
-    expected = search(2 + level // 2, skill, terms, 3, 2, 1, 1, 8, *switches)
+    terms = [(2, 14, False, False), (5, 25, True, False), (5, 21, False, True)]
+    expected = search(2 + level // 2, skill, terms, 3, 2, 1, 1, 8, switches)
     assert tp.day(level, skill, powers, 3, 2, 1, 1, 8, rules=rules).best("value").value == expected
 
 
@@ -115,6 +125,12 @@ def long_fight(seed):
 def test_putting_off_a_burn_loses_nothing(seed):
     game = long_fight(seed)
     assert game.best("value").value == Game(game.step, game.start).best("value").value
+
+
+def test_one_burn_a_power_costs_a_fighter_with_four_surges():
+    hero = tp.Hero("fighter", 1)
+    days = (hero.day(4, 1, surges=4, rules=Rules(one_burn_per_power=on)) for on in (False, True))
+    assert [round(float(day.best("value").value), 1) for day in days] == [55.8, 49.9]
 
 
 def test_other_questions_weigh_every_option():

@@ -61,10 +61,15 @@ class Character(settings.Checked):
         return (0, light, medium, heavy)[_ARMORS.index(self.armor)]
 
     def rested(self, panels: int = 0, hours: int = 0) -> "Character":
-        """The hero after rest. Panels count for short-term fatigue only, hours for long-term."""
+        """The hero after rest. Panels count for short-term fatigue, and hours for long-term.
+
+        An hour is many panels, so it also clears whatever panels can.
+        """
         rules, quick = self.rules, self.quick_recovery
         short = checks.whole("panels", panels, 0) * rules.panel_recovery
         long = checks.whole("hours", hours, 0) * rules.hour_recovery
+        if hours and rules.panel_recovery:
+            short = self.short_term
         return replace(
             self,
             short_term=after_rest(self.short_term, short, quick, rules),

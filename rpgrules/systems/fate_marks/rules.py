@@ -17,7 +17,7 @@ class Rules(settings.Checked):
 
     drop_dc: int = settings.whole(10, "DC on dropping to 0", slider=range(5, 26))
     damage_dc: int = settings.whole(15, "DC when hurt at 0", slider=range(5, 26))
-    action_dc: int = settings.whole(15, "DC for acting at 0", slider=range(5, 26))
+    action_dc: int = settings.whole(15, "DC for acting or moving at 0", slider=range(5, 26))
     wake_dc: int = settings.whole(15, "DC to wake", slider=range(5, 26))
     constitution_per_mark: int = settings.whole(2, "Constitution per mark of the limit", 1)
     fatal_excess: int = settings.whole(1, "Marks past the limit that kill", 1, 5)
@@ -122,6 +122,17 @@ def restrictions(rules: Rules = Rules()) -> dict[str, str]:
         "Reactions": "none",
         "Concentration": "ends, and cannot begin",
     }
+
+
+def deed_dc(deed: str, rules: Rules = Rules()) -> int | None:
+    """The DC of the save against a mark for doing this at 0 hit points; None if it is safe.
+
+    >>> deed_dc("move"), deed_dc("healing potion")
+    (15, None)
+    """
+    safe = ("free action", "healing potion")
+    deed = checks.word("deed", deed, ("action", "bonus action", "move", *safe))
+    return None if deed in safe else instance("rules", rules, Rules).action_dc
 
 
 def at_zero(creature: str, named: bool = False) -> str:

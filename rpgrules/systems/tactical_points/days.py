@@ -147,7 +147,7 @@ class _Day:
             pool, copies = pool - pay.from_pool, copies - pay.improvisation
         else:
             table.tally("failures")
-        if power.repeats_per and (works or rules.failure_counts_as_use):
+        if power.repeats_per and (works or power.counts_a_failure(rules)):
             uses = one_more(uses, place)
         if works or rules.failure_burns_resources:
             if pay.surges:

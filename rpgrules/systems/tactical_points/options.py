@@ -140,6 +140,7 @@ class Character:
         rates = Funds(
             rules.surge_tp, rules.action_point_tp, rules.primal_tp, traded, rules.improvisation_tp
         )
-        ways = self.payments(place, Bill(max(price - bonus, 0), rates, stock, share), pool, clock)
+        bill = Bill(max(price - bonus, 0), rates, stock, share, rules.one_burn_per_power)
+        ways = self.payments(place, bill, pool, clock)
         value = amount(power.value)
         return Option(place, price, tuple(ways), value, amount(value - lost))

@@ -42,14 +42,17 @@ class Bill(NamedTuple):
     stock: Funds
     share: int
     """The hit points in one share."""
+    one_burn: bool
+    """Whether one surge or one action point is the most that may be burnt."""
 
     def raised(self, offer: Iterable[int]) -> int:
         return sum(map(operator.mul, offer, self.rates))
 
     def offers(self, most: Iterable[int]) -> list[Funds]:
         """Every offer with up to `most` of each thing, the smallest first."""
-        offers = itertools.product(*(range(n + 1) for n in most))
-        return sorted(map(Funds._make, offers), key=self.raised)
+        offers = map(Funds._make, itertools.product(*(range(n + 1) for n in most)))
+        allowed = (x for x in offers if not self.one_burn or x.surges + x.action_points <= 1)
+        return sorted(allowed, key=self.raised)
 
     def payment(self, offer: Funds) -> Payment:
         """The pool covers what the offer does not. TP beyond the cost are lost."""

@@ -68,6 +68,10 @@ class Power(Checked):
         """How long earlier uses raise the cost: an "encounter", a "day", or not at all."""
         return {"encounter": "encounter", "daily": "day"}.get(self.kind)
 
+    def counts_a_failure(self, rules: Rules) -> bool:
+        """Whether a failed try raises the cost of the next, as a use does."""
+        return rules.failure_counts_as_use
+
 
 @dataclass(frozen=True)
 class Stunt(Power):
@@ -82,6 +86,9 @@ class Stunt(Power):
     @property
     def repeats_per(self) -> str | None:
         return None if self.always_new else "encounter"
+
+    def counts_a_failure(self, rules: Rules) -> bool:
+        return not self.always_new  # what the rule counts for a stunt is attempts
 
 
 def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:

@@ -11,7 +11,7 @@ from rpgrules.systems.settings import Checked, instance, switch, whole
 
 @dataclass(frozen=True)
 class Rules(Checked):
-    """The published numbers, then three rulings on what the rule leaves open."""
+    """The published numbers, then four rulings on what the rule leaves open."""
 
     pool_base: int = whole(2, "Pool before levels", slider=range(7))
     levels_per_point: int = whole(2, "Levels per pool point", 1)
@@ -42,12 +42,17 @@ class Rules(Checked):
     failure_burns_resources: bool = switch(False, "A failure loses what was offered")
     failure_counts_as_use: bool = switch(False, "A failure counts as a use")
     debt_carries: bool = switch(False, "Debt outlasts a short rest")
+    one_burn_per_power: bool = switch(False, "One surge or action point per power")
 
 
 def pool_size(level: Number, rules: Rules = Rules()) -> Number:
     """Tactical points (TP) in a full pool."""
     instance("rules", rules, Rules)
-    level = level if is_formula(level) else checks.whole("level", level, 1, 30)
+    level = (
+        checks.whole_or_symbol("level", level, 1)
+        if is_formula(level)
+        else checks.whole("level", level, 1, 30)
+    )
     return rules.pool_base + level // rules.levels_per_point
 
 

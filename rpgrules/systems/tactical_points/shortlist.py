@@ -56,7 +56,7 @@ class Shortlist(Character):
         prices = cost(power, uses, rules), cost(power, uses + 1, rules)
         trades = TacticalAdvantage in helpers
         # Where a use can be worth less than in full, a weak power is the better one to spend on it.
-        value = power.value if trades or rules.failure_counts_as_use else None
+        value = power.value if trades or power.counts_a_failure(rules) else None
         help_ = helpers, self.matches[place], trades and power.targets
         return prices, last_fight or power.repeats_per, self.skills[place], help_, value
 
@@ -99,7 +99,10 @@ class Shortlist(Character):
         can wait if smaller payments, one each round, would never risk a check or a lasting debt.
         """
         owing = max((rate - 1) * clock.rounds_left - pool, 0)
-        if self.rules.failure_burns_resources or (owing and self._debt_lasts(clock)):
+        rules = self.rules
+        if rules.failure_burns_resources or rules.one_burn_per_power:
+            return False
+        if owing and self._debt_lasts(clock):
             return False
         return all(self._chance(place, owing) == 1 for place in self.strongest_first)
 
