@@ -3,12 +3,14 @@
     python3 run.py lab        open the notebooks in JupyterLab
     python3 run.py app        open them with the code hidden
     python3 run.py test       run the tests, the notebooks included
+    python3 run.py quick      run the quick tests only, in under a minute
     python3 run.py refresh    re-execute the notebooks and strip their widget state
 
 Further arguments go to the server or pytest, or name the notebooks to refresh.
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -21,21 +23,24 @@ TASKS = {
     "lab": (".", ["-m", "rpgrules", "lab", "notebooks"]),
     "app": (".[app]", ["-m", "rpgrules", "app", "notebooks"]),
     "test": (".[test]", ["-m", "pytest"]),
+    "quick": (".[test]", ["-m", "pytest", "--quick", "--numprocesses=2"]),
     "refresh": (".[test]", ["tools/refresh.py"]),
 }
 
 
 def install(target: str) -> None:
-    """Install the package, unless this pyproject.toml was installed before."""
-    stamp = VENV / f"installed{target}"
-    project = (ROOT / "pyproject.toml").read_bytes()
-    if stamp.exists() and stamp.read_bytes() == project:
+    """Install the package, unless this pyproject.toml was installed before, from this folder."""
+    stamp = VENV / "installed.txt"
+    source = f"{ROOT}\n{(ROOT / 'pyproject.toml').read_text(encoding='utf-8')}\n"
+    done = stamp.read_text(encoding="utf-8") if stamp.exists() else ""
+    targets = done.removeprefix(source).split() if done.startswith(source) else []
+    if target in targets:
         return
     print("Setting up in .venv. The first time takes a few minutes.", flush=True)
     venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", target], cwd=ROOT):
         sys.exit("The set-up failed: see pip's message above.")
-    stamp.write_bytes(project)
+    stamp.write_text(source + " ".join([*targets, target]), encoding="utf-8")
 
 
 def main() -> int:
@@ -43,12 +48,18 @@ def main() -> int:
         sys.exit("rpgrules needs Python 3.11 or later.")
     if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
         sys.exit(__doc__)
-    target, command = TASKS[sys.argv[1]]
-    install(target)
+    target, arguments = TASKS[sys.argv[1]]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that pip is stopped too
     try:
-        return subprocess.call([PYTHON, *command, *sys.argv[2:]], cwd=ROOT)
+        install(target)
     except KeyboardInterrupt:
         return 130
+    command = [str(PYTHON), *arguments, *sys.argv[2:]]
+    os.chdir(ROOT)
+    if os.name != "nt":
+        os.execv(PYTHON, command)  # become the task, so that Ctrl-C and other signals reach it
+    signal.signal(signal.SIGINT, lambda *_: None)  # Windows has no exec; the task hears Ctrl-C
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,11 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 _START_PAGE = "00_start_here.ipynb"
+# Each page of the app has a kernel of its own. It ends once no page has been connected for a while.
+_END_KERNELS = [
+    "--MappingKernelManager.cull_idle_timeout=20",
+    "--MappingKernelManager.cull_interval=5",
+]
 
 
 def copy_notebooks(folder: Path) -> None:
@@ -31,12 +37,14 @@ def copy_notebooks(folder: Path) -> None:
 
 
 def _serve(folder: Path, arguments: list[str]) -> int:
-    server = subprocess.Popen([sys.executable, "-m", *arguments], cwd=folder)
-    while True:
-        try:
-            return server.wait()
-        except KeyboardInterrupt:  # the server got the same Ctrl-C, and decides when to stop
-            continue
+    """Become the server, so that Ctrl-C and every other signal reach it and nothing is left."""
+    command = [sys.executable, "-m", *arguments]
+    sys.stdout.flush()
+    if os.name != "nt":
+        os.chdir(folder)
+        os.execv(sys.executable, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Windows has no exec; the server hears Ctrl-C
+    return subprocess.call(command, cwd=folder)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -73,8 +81,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         extra.append(f"--port={options.port}")
     if options.command == "lab":
         start = f"--LabApp.default_url=/lab/tree/{_START_PAGE}"
-        return _serve(folder, ["jupyterlab", start, *extra])
+        return _serve(folder, ["jupyterlab", start, "--ServerApp.answer_yes=True", *extra])
     if options.command == "app":
         print(f"In the list that opens, begin with {_START_PAGE}.", flush=True)
-        return _serve(folder, ["voila", "--Voila.ip=127.0.0.1", *extra])
+        return _serve(folder, ["voila", "--Voila.ip=127.0.0.1", *_END_KERNELS, *extra])
     return 0

@@ -46,6 +46,7 @@ def test_links_lead_somewhere(path):
             assert (path.parent / target).is_file()
 
 
+@pytest.mark.slow
 @each_notebook
 def test_every_control_works_at_its_extremes(path, monkeypatch):
     explorers, explore = [], rpgrules.explore

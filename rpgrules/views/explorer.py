@@ -210,9 +210,12 @@ class Explorer(ipywidgets.VBox):
         settings = self._panel.describe(self._panel.positions())
         return "\n".join(filter(None, (self._look.title, settings, body)))
 
+    _ipython_display_ = None  # ipywidgets 7 would show the widget alone
+
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
         """The live widget, with a picture and the numbers for readers who have no kernel."""
-        bundle = dict(super()._repr_mimebundle_(**kwargs), **{"text/plain": repr(self)})
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": repr(self)}
         if self._view:
             settings = textwrap.wrap(self._panel.describe(self._panel.positions()), 90)
             picture = still(*self._view, settings, self._rows(tables.SAVED))

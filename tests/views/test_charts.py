@@ -58,6 +58,7 @@ def test_what_cannot_be_charted_is_explained(result, cause):
         plot(result)
 
 
+@pytest.mark.slow
 def test_a_chart_shows_once_wherever_it_stands_in_a_cell():
     cells = [
         "from rpgrules import d, plot; plot(d(4))",
