@@ -11,12 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_START_PAGE = "00_start_here.ipynb"
-# Each page of the app has a kernel of its own. It ends once no page has been connected for a while.
-_END_KERNELS = [
-    "--MappingKernelManager.cull_idle_timeout=20",
-    "--MappingKernelManager.cull_interval=5",
-]
+START_PAGE = "00_start_here.ipynb"
 
 
 def copy_notebooks(folder: Path) -> None:
@@ -80,9 +75,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if getattr(options, "port", None) is not None:
         extra.append(f"--port={options.port}")
     if options.command == "lab":
-        start = f"--LabApp.default_url=/lab/tree/{_START_PAGE}"
+        start = f"--LabApp.default_url=/lab/tree/{START_PAGE}"
         return _serve(folder, ["jupyterlab", start, "--ServerApp.answer_yes=True", *extra])
     if options.command == "app":
-        print(f"In the list that opens, begin with {_START_PAGE}.", flush=True)
-        return _serve(folder, ["voila", "--Voila.ip=127.0.0.1", *_END_KERNELS, *extra])
+        return _serve(folder, ["rpgrules.app", *extra])
     return 0

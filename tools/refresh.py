@@ -12,8 +12,9 @@ NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
-    options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
-    NotebookClient(notebook, **options).execute(cwd=path.parent)
+    client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+    client.coalesce_streams = True
+    client.execute(cwd=path.parent)
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:

@@ -12,6 +12,8 @@ import sympy
 
 from rpgrules.design.results import Results
 from rpgrules.odds.base import Odds
+from rpgrules.odds.distribution import adopted
+from rpgrules.odds.endless import Endless
 from rpgrules.odds.exact import Number, canonical, exact, is_number
 from rpgrules.odds.limits import limits
 from rpgrules.odds.progress import progress
@@ -20,7 +22,7 @@ _UNSET: Any = object()
 
 
 def _labelled(item: Any) -> tuple[Any, Any]:
-    return (item._label() if isinstance(item, Odds) else item), item
+    return (roll._label() if isinstance(roll := adopted(item), Odds) else item), item
 
 
 def _caller(function: Callable[..., Any], grid: Mapping[str, Any]) -> Callable[..., Any]:
@@ -55,7 +57,7 @@ def _results(
     call = _caller(function, grid)
     axes = {}
     for name, spec in grid.items():
-        if isinstance(spec, Iterable) and not isinstance(spec, str | Odds):
+        if isinstance(spec, Iterable) and not isinstance(adopted(spec), str | Odds):
             pairs = spec.items() if isinstance(spec, Mapping) else map(_labelled, spec)
             axes[name] = list(itertools.islice(pairs, limits.settings + 1))
             if not axes[name]:
@@ -66,7 +68,7 @@ def _results(
         setting = {name: label for name, (label, _) in zip(axes, point, strict=True)}
         arguments = {name: value for name, (_, value) in zip(axes, point, strict=True)}
         try:
-            result = read(call(**{**grid, **arguments}))
+            result = read(adopted(call(**{**grid, **arguments})))
         except Exception as error:
             where = ", ".join(f"{name}={label!r}" for name, label in setting.items())
             error.add_note(f"This happened at {where or 'the only setting'}.")
@@ -82,12 +84,17 @@ def _curve(result: Any) -> dict[Any, Any] | None:
     return dict(enumerate(result)) if isinstance(result, list | tuple) else None
 
 
-def _frame(rows: list[tuple[dict[str, Any], dict[str, Any]]]) -> pandas.DataFrame:
-    """Settings, then results. A result's column steps aside for a setting of the same name."""
-    return Results(
-        setting | {f"{name} (result)" if name in setting else name: y for name, y in found.items()}
-        for setting, found in rows
-    )
+def _frame(rows: list[tuple[dict[str, Any], dict[str, Any]]], **about: Any) -> pandas.DataFrame:
+    """Settings, then results. `about` tells `plot` more of what they are."""
+
+    def column(name: str) -> str:
+        """A result's column steps aside for a setting of the same name."""
+        return f"{name} (result)" if rows and name in rows[0][0] else name
+
+    frame = Results(setting | {column(k): y for k, y in found.items()} for setting, found in rows)
+    columns = {"value": column("value"), "outcomes": column("outcome"), "aside": [column("miss")]}
+    frame.attrs["rpgrules"] = columns | about
+    return frame
 
 
 def sweep(function: Callable[..., Any], /, **grid: Any) -> pandas.DataFrame:
@@ -103,17 +110,19 @@ def sweep(function: Callable[..., Any], /, **grid: Any) -> pandas.DataFrame:
     1  2     20
     """
 
+    edges: dict[str, Any] = {}
+
     def parts(result: Any) -> list[dict[str, Any]]:
+        edges.update(result._listing()[1] if isinstance(result, Endless) else {})
         curve, name = _curve(result), "outcome" if isinstance(result, Odds) else "part"
         return (
             [{"value": result}] if curve is None else [{name: x, "value": curve[x]} for x in curve]
         )
 
     found = _results(function, grid, parts)
-    frame = _frame([(setting, row) for setting, rows in found for row in rows])
-    if "outcome" not in frame and getattr(function, "__name__", "").isidentifier():
-        frame.attrs["value"] = function.__name__
-    return frame
+    rows = [(setting, row) for setting, each in found for row in each]
+    name = getattr(function, "__name__", "")
+    return _frame(rows, edges=list(edges), label=name * name.isidentifier())
 
 
 def tune(function: Callable[..., Any], goal: Any = _UNSET, /, **grid: Any) -> pandas.DataFrame:
@@ -146,7 +155,9 @@ def tune(function: Callable[..., Any], goal: Any = _UNSET, /, **grid: Any) -> pa
         miss = sum(_gap(curve[x], y) for x, y in wanted.items()) / len(wanted)
         return {"value": {x: curve[x] for x in wanted}, "miss": miss}
 
-    return _frame(sorted(_results(function, grid, measure), key=lambda row: row[1]["miss"]))
+    return _frame(
+        sorted(_results(function, grid, measure), key=lambda row: row[1]["miss"]), ranked=True
+    )
 
 
 def _gap(value: Any, target: Any) -> Number:

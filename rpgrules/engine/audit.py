@@ -14,8 +14,8 @@ from rpgrules.engine.terms import PURE, Rule, RuleError, fault
 from rpgrules.odds import slips
 from rpgrules.odds.text import brief
 
-# Ways through a step to try again. A random branch may be rare, but a changed variable shows soon.
-_THOROUGH, _BRIEF = 5_000, 500
+# Ways through a step to try again. The first is for a step that is known to draw random numbers.
+_THOROUGH, _BRIEF = 5_000, 300
 
 
 class Audit:
@@ -31,8 +31,22 @@ class Audit:
         self._fault: RuleError | None = None
         self._stale = ""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_around": None}  # a copy of a game has surroundings of its own
+
     def before_answering(self) -> None:
         """Refuse a rule that was caught before. Warn of one that has changed since it ran."""
+        self._look()
+        if self._stale:
+            slips.warn(f"{self._stale} This answer is for the old one.")
+
+    def before_running(self) -> None:
+        """Refuse to run the rule again if it has changed, which would mix the old with the new."""
+        self._look()
+        if self._stale:
+            raise RuleError(self._stale)
+
+    def _look(self) -> None:
         if self._fault:
             raise self._fault.with_traceback(None)
         if self._around is None:
@@ -48,8 +62,6 @@ class Audit:
                     f"state {brief(self._states[number])} now plays differently. To use the new "
                     "rule, make the Game again."
                 )
-        if self._stale:
-            slips.warn(f"{self._stale} This answer is for the old one.")
 
     @contextlib.contextmanager
     def exploring(self) -> Iterator[None]:
@@ -67,7 +79,8 @@ class Audit:
         """Run the new states again, if there is reason to."""
         new, suspect = range(self._passed, len(self._kept)), around.unsteady or self._drew
         if suspect or around.changed():
-            ways, passes = (_THOROUGH, _THOROUGH) if suspect else (_BRIEF, 1)
+            ways = _THOROUGH if self._drew else _BRIEF + 10 * len(new) * suspect
+            ways, passes = min(ways, _THOROUGH), ways if suspect else 1
             if (number := self._first_to_differ(new, ways, passes)) is not None:
                 cause = "the step gives different results when it is run again with the same dice"
                 self._fault = fault(self._states[number], cause, PURE)

@@ -212,8 +212,11 @@ class Game:
 
     def _played(self, plan: Plan) -> Game:
         if plan._steps is None:
-            return self._guided(functools.partial(plan._place, None))
-        return _Timed(self, plan, plan._steps)
+            game = self._guided(functools.partial(plan._place, None))
+        else:
+            game = _Timed(self, plan, plan._steps)
+        game._graph.planned = True
+        return game
 
     def following(self, policy: Callable[[Decision], Any]) -> Game:
         """The game with each choice made by `policy(decision)`, which returns an option."""

@@ -53,6 +53,8 @@ class Graph:
         self._named: dict[int, Classes] = {}
         self._bulky: dict[int, int] = {}
         self._runs = self._items = 0
+        self.planned = False
+        """Whether its choices come from a plan, which is only for the parent's rule as it was."""
         self._add(start)
 
     def reach(self, steps: int | None, choices: bool = False) -> int:
@@ -67,12 +69,17 @@ class Graph:
                 if number == edge or depth == steps:
                     break
                 if number == known:
-                    watch.enter_context(self.audit.exploring())
+                    watch.enter_context(self._exploring())
                 if number >= known:
                     self._grow()
                 if self.steps[number].choices and not choices:
                     raise self._open_choice(self.states[number])
         return number
+
+    def _exploring(self) -> contextlib.AbstractContextManager[None]:
+        if self.planned and self._parent:
+            self._parent.audit.before_running()
+        return self.audit.exploring()
 
     def _open_choice(self, state: Any) -> RuleError:
         walker = Walker(self.rule)
@@ -186,7 +193,7 @@ class Graph:
         """Whether something is `found`: so far, a little further on, or under other choices."""
         if not found(self) and not self.complete():
             enough, next_look = self._runs + _LOOKAHEAD, 0
-            with self.audit.exploring(), contextlib.suppress(Exception):  # it was not asked about
+            with self._exploring(), contextlib.suppress(Exception):  # it was not asked about
                 while not self.complete() and self._runs <= enough:
                     self._grow()
                     if len(self.steps) > next_look:

@@ -168,6 +168,7 @@ class Plan:
         """
         import pandas
 
+        self._graph.audit.before_answering()
         rows = []
         for left, number, picks in progress(self._visited(everywhere), "Listing advice"):
             choices = self._graph.steps[number].choices
@@ -189,7 +190,9 @@ class Plan:
                     )
         columns = dict.fromkeys(name for row in rows for name in row if name != _BEST)
         names = [*(columns or ["state", "decision"]), _BEST]
-        return pandas.DataFrame({name: [row.get(name, "") for row in rows] for name in names})
+        frame = pandas.DataFrame({name: [row.get(name, "") for row in rows] for name in names})
+        frame.attrs["rpgrules"] = {"value": _BEST}  # for `plot`
+        return frame
 
 
 _BEST = "best choice"

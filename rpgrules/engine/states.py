@@ -92,7 +92,7 @@ def _inside(value: Any) -> Iterable[Any]:
     if isinstance(value, tuple | frozenset):
         return value
     if isinstance(value, Fraction | sympy.Rational):
-        return value.numerator, value.denominator
+        return (value.numerator, value.denominator) * 3  # fractions are that much slower to compare
     if isinstance(value, sympy.Basic):
         return tuple(value.args)
     if isinstance(value, Distribution):  # its weights are counted in words, as `limits.dice` does

@@ -54,7 +54,7 @@ def _leap(
 
     def cost(span: int, each: int = _TRANSFORM) -> float:
         """Of one product that covers so many steps."""
-        return 4 * MOVE + each * (1 + width * span) * (1 + bits * span / 64)
+        return float(4 * MOVE + each * (1 + width * span) * (1 + bits * span / 64))
 
     def with_squarings(n: int) -> float:
         return size * size * (size * cost(1 << n) * 4 / 3 + (steps >> n) * cost(steps) / 2)

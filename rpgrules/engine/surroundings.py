@@ -34,15 +34,18 @@ class Surroundings:
         self.unsteady = False
         """Whether a source of random numbers or an iterator is among them."""
         self._held: list[tuple[Any, list[Any]]] = []
-        self._generators = _generators()
+        self._generators: list[Any] = [random, sys.modules.get("numpy.random")]
         queue: list[Any] = [rule]
         seen = {id(rule)}
         for value in queue:
-            self.unsteady |= _is_unsteady(value)
+            if _is_unsteady(value):
+                self.unsteady = True
+                self._generators.append(value)
             if len(self._held) < _MOST_WATCHED and len(held := _held_by(value)) <= _MOST_WATCHED:
                 self._held.append((value, held))
                 queue += (x for x in held if type(x) not in PLAIN and id(x) not in seen)
                 seen.update(map(id, held))
+        self._places = list(map(_place, self._generators))
 
     def changed(self) -> bool:
         """Whether any variable among them has been given another value."""
@@ -53,13 +56,21 @@ class Surroundings:
         return False
 
     def drew(self) -> bool:
-        """Whether the shared generator of `random` or of numpy has been drawn from."""
-        return any(map(operator.ne, self._generators, _generators()))
+        """Whether a generator among them, or the shared one of `random` or numpy, has moved on."""
+        return self._places != list(map(_place, self._generators))
 
 
-def _generators() -> list[Any]:
-    numpy = sys.modules.get("numpy.random")
-    return [random.getstate(), *([pickle.dumps(numpy.get_state(legacy=False))] if numpy else [])]
+def _place(generator: Any) -> Any:
+    """Where a generator stands in its sequence; None for anything that does not say."""
+    if generator is random or type(generator) is random.Random:
+        return generator.getstate()
+    if not _home(generator).startswith("numpy.random") or isinstance(generator, type):
+        return None
+    if hasattr(generator, "get_state"):
+        return pickle.dumps(generator.get_state(legacy=False))
+    return (
+        pickle.dumps(generator.bit_generator.state) if hasattr(generator, "bit_generator") else None
+    )
 
 
 def _home(value: Any) -> str:
@@ -71,7 +82,7 @@ def _home(value: Any) -> str:
 
 
 @functools.cache
-def _is_library(home: str) -> bool:
+def is_library(home: str) -> bool:
     """Whether a module is Python's own, this package, or some other installed one."""
     package = home.partition(".")[0]
     path = getattr(sys.modules.get(package), "__file__", None) or ""
@@ -92,21 +103,28 @@ def _held_by(value: Any) -> list[Any]:
         return [] if too_many else gc.get_referents(value)
     if isinstance(value, types.FunctionType):
         held = [*(value.__closure__ or ()), value.__defaults__, value.__kwdefaults__]
-        if not _is_library(str((space := value.__globals__).get("__name__"))):
+        if not is_library(str((space := value.__globals__).get("__name__"))):
             held += (space[name] for name in _names(value.__code__) if name in space)
         return held
-    if isinstance(value, types.ModuleType) or _is_library(_home(value)):
+    if is_library(_home(value)):
         return []
-    if isinstance(value, type):
-        return [each for name, each in vars(value).items() if not name.startswith("__")]
+    if isinstance(value, type | types.ModuleType):
+        named = (each for name, each in vars(value).items() if not name.startswith("__"))
+        return [*getattr(value, "__bases__", ()), *named]
     if hasattr(value, "cache_info"):  # what a cache holds is no input
         return [value.__wrapped__]
-    return [type(value), *getattr(value, "__dict__", {}).values()]
+    return (
+        [type(value), *vars(value).values()]
+        if hasattr(value, "__dict__")
+        else gc.get_referents(value)
+    )
 
 
 def _is_unsteady(value: Any) -> bool:
     if isinstance(value, _CONTAINERS):
         return False
-    if isinstance(value, types.FunctionType) and "random" in _names(value.__code__):
-        return True
+    if isinstance(value, types.FunctionType):
+        names = {part for name in _names(value.__code__) for part in name.split(".")}
+        if not names.isdisjoint(("random", "secrets")):
+            return True
     return isinstance(value, Iterator) or f"{_home(value)}.".startswith(_UNSTEADY)

@@ -101,7 +101,8 @@ class Reader:
         if kind == "roll":
             return self._faces(self.odds(request))
         if kind == "check":
-            request = self.odds(request[0]).at_least(checks.number("target", request[1]))
+            checks.number("target", request[1])
+            request = self.odds(request[0]).at_least(request[1])
         if slips.is_rounded(request):
             self._doubt(request)
         try:
@@ -176,7 +177,11 @@ class Amounts:
         if slips.is_rounded(amount) and name not in self._doubted:
             self._doubted.add(name)
             slips.warn_rounded(f"An amount added to the tally {name!r}", amount)
-        return fraction(amount)
+        exact = fraction(amount)
+        if max(abs(exact.numerator), exact.denominator).bit_length() > 3 * limits.growth:
+            cause = f"In state {brief(state)}, the tally {name!r} is given an enormous amount"
+            raise limits.refusal("growth", cause, "Cap what keeps growing, or give steps")
+        return exact
 
     def added_up(self, state: Any, calls: tuple[Any, ...]) -> dict[str, Fraction]:
         """One run's tallies by name, from their names and amounts by turns."""

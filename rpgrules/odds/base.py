@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from rpgrules.odds import slips
+from rpgrules.odds import checks, slips
 from rpgrules.odds.exact import Number, canonical, is_formula, is_number
 from rpgrules.odds.text import brief, decimal, html_table, percent, short, text_table
 
@@ -28,6 +28,7 @@ class Odds(ABC):
 
     def chance(self, outcome: Any) -> Number:
         """The chance of exactly this outcome."""
+        self._doubt_rounding(outcome)
         outcome = canonical(outcome)
         if (chance := self._chance(outcome)) is not None:
             return chance
@@ -63,8 +64,7 @@ class Odds(ABC):
         """The average squared distance from the mean."""
 
     @abstractmethod
-    def quantile(self, q: Any) -> Any:
-        """The lowest outcome `n` with `at_most(n) >= q`; 0.5 gives the median."""
+    def _quantile(self, q: Number) -> Any: ...
 
     @abstractmethod
     def map(self, f: Callable[[Any], Any]) -> Distribution:
@@ -99,6 +99,23 @@ class Odds(ABC):
     def _can_show(self, outcome: Any) -> bool:
         return bool(self._chance(canonical(outcome)))
 
+    def _doubt_rounding(self, asked: Any) -> None:
+        """Warn if a rounded float just misses the outcome that it must stand for."""
+        if isinstance(asked, float) and (meant := slips.unrounded(asked)) and self._can_show(meant):
+            slips.warn_rounded("The outcome asked about", asked)
+
+    def _bound(self, n: Any) -> Number:
+        """The argument of `at_least` or `at_most`."""
+        self._doubt_rounding(n)
+        return checks.number("n", n)
+
+    def quantile(self, q: Any) -> Any:
+        """The lowest outcome `n` with `at_most(n) >= q`; 0.5 gives the median."""
+        found = self._quantile(checks.number("q", q, 0, 1))
+        if (meant := slips.unrounded(q)) and self._quantile(canonical(meant)) != found:
+            slips.warn_rounded("q", q)
+        return found
+
     def _doubt_comparison(self, other: object) -> None:
         """Warn if the user's own `==`, two calls up, takes these dice for one roll of them."""
         if is_number(other) and not slips.is_ours(sys._getframe(2)) and self._can_show(other):
@@ -108,6 +125,12 @@ class Odds(ABC):
             )
 
     def __lt__(self, other: Any) -> NoReturn:
+        if str(sys._getframe(1).f_globals.get("__name__")).startswith("icepool."):
+            # icepool is taking these dice for one face, and would hide a TypeError.
+            raise ValueError(
+                "An icepool die cannot come first in a sum with these dice. Put it second, or "
+                "write Distribution(die)"
+            )
         raise TypeError(
             "A distribution is every roll at once, so it cannot be compared. Ask at_least(n) or "
             "at_most(n) for a chance. Inside a step, table.roll(dice) gives a plain number"
@@ -133,8 +156,12 @@ class Odds(ABC):
         """
         import pandas
 
-        rows = [(outcome, chance, percent(chance)) for outcome, chance in self._rows().items()]
-        return pandas.DataFrame(rows, columns=["outcome", "chance", "percent"])
+        listed, beyond = self._listing()
+        rows = [(outcome, chance, percent(chance)) for outcome, chance in (listed | beyond).items()]
+        frame = pandas.DataFrame(rows, columns=["outcome", "chance", "percent"])
+        about = {"value": "chance", "outcomes": "outcome", "aside": ["percent"]}
+        frame.attrs["rpgrules"] = about | {"edges": list(beyond)}  # for `plot`
+        return frame
 
     def _cells(self) -> list[list[str]]:
         rows = list(self._rows().items())

@@ -1,6 +1,7 @@
 """Argument checks. Each returns the clean value, or names the argument and what it accepts."""
 
 from collections.abc import Collection
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -53,6 +54,8 @@ def probability(name: str, value: Any) -> Number:
     """A sympy number from 0 to 1, or a sympy expression that stands for one."""
     if isinstance(value, sympy.Rational) and 0 <= value.p <= value.q:  # the usual case, quickly
         return value
+    if isinstance(value, Fraction) and 0 <= value <= 1:
+        return exact(value)
     if not is_formula(value):
         return exact(number(name, value, 0, 1))
     if value.is_negative or (value - 1).is_positive or value.is_real is False:

@@ -47,12 +47,14 @@ def _power(a: Any, b: Any) -> Number:
 
 
 def _holds_dice(outcome: Any) -> bool:
-    return isinstance(outcome, Odds) or any(_holds_dice(part) for _, part in parts(outcome))
+    return isinstance(adopted(outcome), Odds) or any(
+        _holds_dice(part) for _, part in parts(outcome)
+    )
 
 
 def _dice_in_place(outcome: Any, asked: Any) -> Iterator[tuple[Odds, Any]]:
-    if isinstance(outcome, Odds):
-        if not isinstance(asked, Odds):
+    if isinstance(outcome := adopted(outcome), Odds):
+        if not isinstance(adopted(asked), Odds):
             yield outcome, asked
     elif type(outcome) is End and type(asked) is not End:
         yield from _dice_in_place(outcome.result, asked)
@@ -211,11 +213,11 @@ class Distribution(Odds, Mapping[Any, Number]):
         return list(filter(_holds_dice, self._spellings))
 
     def at_least(self, n: Any) -> Number:
-        n = checks.number("n", n)
+        n = self._bound(n)
         return ratio(sum(w for x, w in self._numbers("at_least") if x >= n), self._total)
 
     def at_most(self, n: Any) -> Number:
-        n = checks.number("n", n)
+        n = self._bound(n)
         return ratio(sum(w for x, w in self._numbers("at_most") if x <= n), self._total)
 
     def _average(self, question: str, f: Callable[[Any], Any]) -> Number:
@@ -231,12 +233,14 @@ class Distribution(Odds, Mapping[Any, Number]):
 
     def variance(self) -> Number:
         mean = self._average("variance", lambda x: x)
-        if isinstance(mean, float):
-            return self._average("variance", lambda x: (x - mean) ** 2)
+        if isinstance(mean, float):  # measured from the likeliest outcome, so no digits cancel
+            usual = max(self._weights, key=self._weights.__getitem__)
+            mean = self._average("variance", lambda x: x - usual)
+            return self._average("variance", lambda x: (x - usual - mean) ** 2)
         return ratio(self._average("variance", lambda x: x * x) - mean**2)
 
-    def quantile(self, q: Any) -> Any:
-        q = fraction(checks.number("q", q, 0, 1))
+    def _quantile(self, q: Number) -> Any:
+        q = fraction(q)
         if any(map(is_formula, self._weights.values())):
             raise TypeError("quantile needs chances that are numbers: give the symbols values")
         outcomes, weights = zip(*self._numbers("quantile"), strict=True)
@@ -251,10 +255,10 @@ class Distribution(Odds, Mapping[Any, Number]):
         return next(itertools.compress(outcomes, met))
 
     def map(self, f: Callable[[Any], Any]) -> Distribution:
-        return self._of((f(outcome), weight) for outcome, weight in self._weights.items())
+        return self._of(zip(slips.applied(f, self), self._weights.values(), strict=True))
 
     def given(self, test: Callable[[Any], Any]) -> Distribution:
-        kept = [(outcome, weight) for outcome, weight in self._weights.items() if test(outcome)]
+        kept = list(itertools.compress(self._weights.items(), slips.applied(test, self)))
         if not kept:
             raise ValueError("test must hold for at least one outcome, and it holds for none")
         if self._rounded():
@@ -292,6 +296,7 @@ class Distribution(Odds, Mapping[Any, Number]):
         return cls._of(enumerate(map(int, weights.coeffs()), low))
 
     def _combine(self, op: Callable[[Any, Any], Any], other: Any) -> Any:
+        other = adopted(other)
         if is_number(other):
             other = Distribution({other: 1})
         if not isinstance(other, Distribution):
@@ -319,7 +324,7 @@ class Distribution(Odds, Mapping[Any, Number]):
         return self.map(abs)
 
     def __sub__(self, other: Any) -> Any:
-        return self + -other
+        return self + -adopted(other)
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other
@@ -333,3 +338,9 @@ class Distribution(Odds, Mapping[Any, Number]):
     __mod__ = _operator(operator.mod)
     __pow__ = _operator(_power)
     __array_ufunc__ = None  # numpy numbers then leave the arithmetic to this class
+
+
+def adopted(value: Any) -> Any:
+    """A die of icepool or dyce as a `Distribution`. Anything else is left as it is."""
+    is_foreign = type(value).__module__.partition(".")[0] in ("icepool", "dyce")
+    return Distribution(value) if is_foreign and hasattr(value, "items") else value

@@ -12,7 +12,7 @@ import sympy
 
 from rpgrules.odds import checks, slips
 from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.exact import Number, fraction, is_formula, is_number, tidy
 from rpgrules.odds.limits import check_size, check_work
 from rpgrules.odds.outcomes import NEVER
@@ -72,11 +72,11 @@ class Endless(Odds):
         return hash((type(self), self._low))
 
     def at_most(self, n: Any) -> Number:
-        n = math.floor(checks.number("n", n))
+        n = math.floor(self._bound(n))
         return sympy.S.Zero if self._low is not None and n < self._low else self._at_most(int(n))
 
     def at_least(self, n: Any) -> Number:
-        return self._at_least(math.ceil(fraction(checks.number("n", n))))
+        return self._at_least(math.ceil(fraction(self._bound(n))))
 
     def _chance(self, outcome: Any) -> Number | None:
         if outcome is NEVER or outcome is sympy.oo:
@@ -91,8 +91,7 @@ class Endless(Odds):
             )
         return sympy.S.Zero
 
-    def quantile(self, q: Any) -> Any:
-        q = checks.number("q", q, 0, 1)
+    def _quantile(self, q: Number) -> Any:
         if self._symbolic():
             raise TypeError("quantile needs chances that are numbers: give the symbols values")
         if q == 0 and self._low is None:
@@ -186,7 +185,7 @@ class Endless(Odds):
         self._refuse("to_scipy")
 
     def __add__(self, other: Any) -> Odds:
-        other = Distribution({other: 1}) if is_number(other) else other
+        other = Distribution({other: 1}) if is_number(other) else adopted(other)
         return Sum(self, other) if isinstance(other, Endless | Distribution) else NotImplemented
 
     def __mul__(self, other: Any) -> Odds:
@@ -207,7 +206,7 @@ class Endless(Odds):
         return self * -1
 
     def __sub__(self, other: Any) -> Any:
-        return self + other * -1
+        return self + adopted(other) * -1
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other

@@ -71,9 +71,9 @@ def _doubt(notation: str, terms: list[tuple[int, _Term]]) -> None:
         if re.fullmatch(r"([468])\1+", digits := str(term.sides)):
             places = (f"d({digits[0]}) * {10**n}" for n in range(len(digits) - 1, 0, -1))
             slips.warn(
-                f"{notation!r} is read as having a die with {digits} sides, which d({digits}) "
-                f"gives with no warning. For one d{digits[0]} for each digit, write "
-                f"{' + '.join(places)} + d({digits[0]})."
+                f"{notation!r} is read as having a die with {digits} sides, not a d{digits[0]} for "
+                f"each digit. For that, write {' + '.join(places)} + d({digits[0]}); d({digits}) "
+                "gives the big die with no warning."
             )
     if not terms and (span := re.match(r"(\d+)-(\d+)", "".join(_clean(notation).split()))):
         low, high = map(int, span.groups())
@@ -99,7 +99,7 @@ def _parse(notation: str) -> tuple[int, list[tuple[int, _Term]]]:
     if not text:
         raise ValueError("it is empty")
     if "+-" in text:
-        raise ValueError('it has two signs in a row. Add a bonus outside: dice("d20") + bonus')
+        raise ValueError("it has two signs in a row. Leave out the +")
     constant, terms = 0, []
     for sign, body in re.findall(r"([+-])([^+-]*)", text if text[0] in "+-" else "+" + text):
         if not body:

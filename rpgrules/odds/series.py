@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly
 
 from rpgrules.odds import checks
 from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.endless import Endless
 from rpgrules.odds.exact import Number, is_number, ratio
 from rpgrules.odds.limits import check_size
@@ -32,7 +32,7 @@ class Series(Endless):
     @classmethod
     def of(cls, odds: Any) -> Series | None:
         """The same odds as a Series, where they can be one."""
-        odds = Distribution({odds: 1}) if is_number(odds) else odds
+        odds = Distribution({odds: 1}) if is_number(odds) else adopted(odds)
         if isinstance(odds, Distribution) and odds._span():
             weights, low = odds._polynomial()
             return cls(fmpq_poly(weights) / odds._total, shift=low)

@@ -1,10 +1,13 @@
 """Warnings for calls that can be meant as written, but more likely are not."""
 
 import difflib
+import enum
 import math
+import random
+import re
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from types import FrameType
@@ -31,6 +34,19 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=level)
 
 
+def applied(function: Callable[[Any], Any], outcomes: Iterable[Any]) -> list[Any]:
+    """A function of each outcome, with a warning if it draws from `random`."""
+    ours = str(getattr(function, "__module__", "")).startswith("rpgrules.")
+    before = None if ours else random.getstate()
+    results = list(map(function, outcomes))
+    if before and before != random.getstate():
+        warn(
+            "This function draws random numbers, so the odds are wrong if its results depend on "
+            "them. Roll further dice as distributions, or in a step with table.roll."
+        )
+    return results
+
+
 def is_rounded(value: Any) -> bool:
     """Whether this is a float that is plainly not the number that was meant.
 
@@ -43,10 +59,15 @@ def is_rounded(value: Any) -> bool:
     return len(shown.normalize().as_tuple().digits) >= _ROUNDED_DIGITS and shown != value
 
 
+def unrounded(value: Any) -> Fraction | None:
+    """The simple fraction that a plainly rounded float stands for, if there is one."""
+    near = Fraction(value).limit_denominator(10_000) if is_rounded(value) else None
+    return near if near and math.isclose(near, value, rel_tol=1e-12) else None
+
+
 def warn_rounded(what: str, value: float) -> None:
     """Say that a rounded float is taken at its word."""
-    near = Fraction(value).limit_denominator(10_000)
-    meant = near if math.isclose(near, value, rel_tol=1e-12) else Fraction(1, 3)
+    meant = unrounded(value) or Fraction(1, 3)
     warn(
         f"{what} is {value}, a float that has been rounded, so the answer is not exact and may be "
         f"well off. Use fractions, such as Fraction({meant.numerator}, {meant.denominator}) from "
@@ -56,6 +77,7 @@ def warn_rounded(what: str, value: float) -> None:
 
 def spelling(value: Any) -> str:
     """A value as it might be typed, whatever the letter case and spacing."""
+    value = value.name if isinstance(value, enum.Enum) else value
     return "".join(brief(value, str).casefold().replace("_", " ").split())
 
 
@@ -84,13 +106,15 @@ def doubt_missing(asked: Any, outcomes: Collection[Any]) -> None:
     """Warn if an outcome's chance is 0 only because of how it was written."""
 
     def is_compound(value: Any) -> bool:
-        return isinstance(value, range) or any(parts(value))
+        return isinstance(value, range | Mapping) or any(parts(value))
 
     ordinary = [each for each in outcomes if type(each) is not End and each is not NEVER]
     if meant := likely_meant(asked, outcomes):
         remedy = f"Did you mean {brief(meant[0])}?"
     elif ordinary and is_number(asked) and all(map(is_compound, ordinary)):
         remedy = f"The outcomes are like {brief(ordinary[0])}: pick a part of them with map(f)."
+    elif isinstance(asked, str) and re.search(r"\d", asked) and all(map(is_number, outcomes)):
+        remedy = "The outcomes are numbers: ask for one, or for at_least(n) or at_most(n)."
     elif type(asked) is not End and is_compound(asked) and all(map(is_number, outcomes)):
         remedy = "For any of several outcomes, ask map(lambda x: x in these).chance(True)."
     else:

@@ -64,12 +64,16 @@ def percent(chance: Any) -> str:
     >>> percent(sympy.Rational(7, 12)), percent(sympy.Rational(1, 10**9))
     ('58.33%', '<0.01%')
     """
-    if not isinstance(chance, sympy.Rational | sympy.Float | Fraction | float | int):
+    if isinstance(chance, sympy.Rational):  # sympy's own comparisons are slow
+        top, bottom = chance.p, chance.q
+    elif isinstance(chance, sympy.Float | Fraction | float | int):
+        top, bottom = chance, 1
+    else:
         return str(chance)
-    if chance in (0, 1):
-        return f"{int(chance):.0%}"
-    shown = f"{float(chance):.2%}"
-    if 0 < chance < 1:
+    if top in (0, bottom):
+        return "100%" if top else "0%"
+    shown = f"{float(top / bottom):.2%}"
+    if 0 < top < bottom:
         return {"0.00%": "<0.01%", "100.00%": ">99.99%"}.get(shown, shown)
     return shown
 

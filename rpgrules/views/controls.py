@@ -3,15 +3,18 @@
 import dataclasses
 import enum
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 import ipywidgets
 import sympy
 
+from rpgrules.odds import slips
 from rpgrules.odds.base import Odds
-from rpgrules.views.data import words
+from rpgrules.odds.distribution import adopted
+from rpgrules.odds.exact import is_number
+from rpgrules.views.reading import words
 
 _UNSET: Any = object()
 Positions = tuple[tuple[str, Any], ...]
@@ -22,59 +25,67 @@ Positions = tuple[tuple[str, Any], ...]
 class Control:
     """A widget, and the setting that it stands for."""
 
-    label: str
+    kind: str
+    """One of "slider", "selector", "checkbox", "text" or "number"."""
     widget: Any
     options: list[Any] | None = None
     """The values behind a selector, whose own value is then an index."""
 
-    def __post_init__(self) -> None:
-        self.start = self.widget.value
+    @property
+    def label(self) -> str:
+        return str(self.widget.description)
 
     def setting(self, position: Any) -> Any:
         return position if self.options is None else self.options[position]
 
     def text(self, position: Any) -> str:
+        if self.kind == "checkbox":
+            return "yes" if position else "no"
         return str(position if self.options is None else self.widget.options[position][0])
 
-    def extremes(self) -> list[Any]:
-        """The widget's lowest and highest values."""
-        if self.options is not None:
-            return [0, len(self.options) - 1]
-        if isinstance(self.widget, ipywidgets.IntSlider):
-            return [self.widget.min, self.widget.max]
-        return [False, True] if isinstance(self.start, bool) else [self.start, self.start]
+    def places(self) -> Sequence[Any]:
+        """Where the widget can stand. A box that is typed in has only the place that it has now."""
+        widget = self.widget
+        if self.kind == "slider":
+            return range(widget.min, widget.max + 1, widget.step)
+        if self.kind == "selector":
+            return range(len(widget.options))
+        return [False, True] if self.kind == "checkbox" else [widget.value]
 
 
 def _text(option: Any) -> str:
     if isinstance(option, enum.Enum):
         return option.name
-    return option._label() if isinstance(option, Odds) else str(getattr(option, "__name__", option))
+    if isinstance(roll := adopted(option), Odds):
+        return roll._label()
+    return str(getattr(option, "__name__", option))
 
 
 def _control(name: str, label: str, spec: Any, start: Any) -> Control | None:
     """The control that `spec` asks for, or None for a fixed value."""
-    common = {"description": label, "tooltip": label, "style": {"description_width": "initial"}}
     value: Any
     if isinstance(spec, bool):
         value = start if isinstance(start, bool) else spec
-        return Control(label, ipywidgets.Checkbox(value, indent=False, **common))
+        return Control("checkbox", ipywidgets.Checkbox(value, description=label))
     if isinstance(spec, str):
         value = start if isinstance(start, str) else spec
-        return Control(label, ipywidgets.Text(value, continuous_update=False, **common))
-    if isinstance(spec, Odds) or not isinstance(spec, Iterable):
+        return Control("text", ipywidgets.Text(value, description=label))
+    if isinstance(adopted(spec), Odds) or not isinstance(spec, Iterable):
         return None
     if isinstance(spec, range) and spec:
         low, high = sorted((spec[0], spec[-1]))
         value = start if isinstance(start, int) and start in spec else spec[(len(spec) - 1) // 2]
-        slider = ipywidgets.IntSlider(value, min=low, max=high, step=abs(spec.step), **common)
-        return Control(label, slider)
+        slider = ipywidgets.IntSlider(
+            value, min=low, max=high, step=abs(spec.step), description=label
+        )
+        return Control("slider", slider)
     pairs = list(spec.items()) if isinstance(spec, Mapping) else [(item, item) for item in spec]
     if not pairs:
         raise ValueError(f"{name} must offer at least one value")
     index = next((i for i, pair in enumerate(pairs) if start in pair), 0)
     options = [(_text(text), i) for i, (text, _) in enumerate(pairs)]
-    selector = ipywidgets.Dropdown(options=options, value=index, **common)
-    return Control(label, selector, [value for _, value in pairs])
+    selector = ipywidgets.Dropdown(options=options, value=index, description=label)
+    return Control("selector", selector, [value for _, value in pairs])
 
 
 def _field_control(field: dataclasses.Field[Any], label: str, value: Any) -> Control | None:
@@ -96,11 +107,19 @@ def _field_control(field: dataclasses.Field[Any], label: str, value: Any) -> Con
         reach = max(2 * abs(value), 5)
         return _control(field.name, label, range(0 if value >= 0 else -reach, reach + 1), value)
     if isinstance(value, int | float):
-        style = {"description_width": "initial"}
-        return Control(
-            label, ipywidgets.FloatText(value, step=0.05, description=label, style=style)
-        )
+        return Control("number", ipywidgets.FloatText(value, description=label))
     return None
+
+
+def _doubt_bare_settings(rules: type) -> None:
+    """Warn of a setting with no type, which Python does not count as a field."""
+    for name, value in vars(rules).items():
+        is_setting = is_number(value) or isinstance(value, str)
+        if is_setting and name[0] != "_" and name not in inspect.get_annotations(rules):
+            slips.warn(
+                f"{name} in {rules.__name__} has no type, so it gets no control. Write "
+                f"{name}: {type(value).__name__} = {value!r}"
+            )
 
 
 class Panel:
@@ -123,6 +142,7 @@ class Panel:
         for name, spec in specs.items():
             if dataclasses.is_dataclass(spec) and not isinstance(spec, Odds):
                 self._fixed[name] = rules = spec() if isinstance(spec, type) else spec
+                _doubt_bare_settings(type(rules))
                 for field in filter(lambda field: field.init, dataclasses.fields(rules)):
                     label = labels.get(field.name) or field.metadata.get("label", words(field.name))
                     value = initial.get(field.name, getattr(rules, field.name))
@@ -135,13 +155,23 @@ class Panel:
                 self.controls[name] = control
             else:
                 self._fixed[name] = spec
-        names = {key.rpartition(".")[2]: control for key, control in self.controls.items()}
-        for name in {*initial, *labels} - set(names):
-            raise ValueError(f"{name!r} is not a control. The controls are: {', '.join(names)}")
+        for name in labels:
+            self.key(name)
         for name, value in initial.items():
-            control = names[name]
-            if value not in (control.setting(control.start), control.text(control.start)):
+            control = self.controls[self.key(name)]
+            if value not in (control.setting(at := control.widget.value), control.text(at)):
                 raise ValueError(f"The initial {name}, {value!r}, is not among its options")
+
+    def key(self, name: str) -> str:
+        """The key of the control for an argument or a field."""
+        keys = {key.rpartition(".")[2]: key for key in self.controls}
+        if name not in keys and name not in self.controls:
+            raise ValueError(f"{name!r} is not a control. The controls are: {', '.join(keys)}")
+        return name if name in self.controls else keys[name]
+
+    def move(self, positions: Mapping[str, Any]) -> None:
+        for key, control in self.controls.items():
+            control.widget.value = positions[key]
 
     def positions(self) -> Positions:
         return tuple((key, control.widget.value) for key, control in self.controls.items())
@@ -150,10 +180,14 @@ class Panel:
         each = ((self.controls[key], position) for key, position in positions)
         return "; ".join(f"{control.label}: {control.text(at)}" for control, at in each)
 
-    def compare(self, settings: list[Positions]) -> dict[str, Positions]:
-        """The distinct settings, each labelled by what sets it apart."""
+    def compare(self, settings: list[Positions]) -> tuple[str, dict[str, Positions]]:
+        """What some settings share, and the distinct ones, each under what sets it apart."""
         shared = set(settings[0]).intersection(*settings)
-        return {self.describe(tuple(p for p in each if p not in shared)): each for each in settings}
+        apart: dict[str, Positions] = {}
+        for each in dict.fromkeys(settings):
+            label = self.describe(tuple(p for p in each if p not in shared))
+            apart[f"{label} ({len(apart) + 1})" if label in apart else label] = each
+        return self.describe(tuple(p for p in settings[0] if p in shared)), apart
 
     def arguments(self, positions: Positions) -> dict[str, Any]:
         """The function's arguments with the widgets standing at `positions`."""
@@ -166,22 +200,3 @@ class Panel:
         for owner, fields in changes.items():
             arguments[owner] = dataclasses.replace(arguments[owner], **fields)
         return arguments
-
-    def corners(self) -> list[Positions]:
-        """Positions that are likely to stretch the axes most."""
-        ends = {key: each.extremes() for key, each in self.controls.items() if "." not in key}
-        moves = [{key: pair[end] for key, pair in ends.items()} for end in (1, 0)]
-        moves += [{key: end} for key, pair in ends.items() for end in pair]
-        return [tuple((dict(self.positions()) | move).items()) for move in moves]
-
-    def widget(self) -> Any:
-        """The controls laid out, with those of each dataclass folded away if they are many."""
-        groups: dict[str, list[Any]] = {}
-        for key, control in self.controls.items():
-            groups.setdefault(key.rpartition(".")[0], []).append(control.widget)
-        boxes = []
-        for owner, widgets in groups.items():
-            box = ipywidgets.Box(widgets).add_class("rpg-row").add_class("rpg-controls")
-            fold = owner and len(widgets) > 6
-            boxes.append(ipywidgets.Accordion([box], titles=[words(owner)]) if fold else box)
-        return ipywidgets.VBox(boxes)

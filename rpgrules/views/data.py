@@ -1,20 +1,21 @@
-"""Whatever a function returns, read as labelled series of exact points."""
+"""Labelled series of exact points, and the choices in how they are presented."""
 
-import re
-from collections.abc import Iterable, Mapping
+import itertools
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-import pandas
 import sympy
 
 from rpgrules.odds import checks
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import Number, canonical, is_formula, is_number
+from rpgrules.odds.exact import Number, is_number
 
 SHOWINGS = ("exactly", "at least", "at most")
-_MOST_POINTS = 20_000
+_MOST_FILLED = 200  # whole numbers that a chart lists one by one, to cross a gap in the outcomes
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Series:
     odds: Odds | None = None
     beyond: dict[str, Number] = field(default_factory=dict)
     """The chance past each edge of an endless distribution."""
-    kin: tuple[int, int] | None = None
-    """Where sets of series are overlaid: its place in its set, and how many sets follow."""
+    dash: int = 0
+    """Which of several overlaid sets of series it is from, counting back from the last."""
 
     def cumulated(self, showing: str, xs: list[Any]) -> "Series":
         """A distribution's chance of exactly, at least or at most each of `xs`."""
@@ -51,162 +52,101 @@ class Series:
         if odds is None:
             return self
         if not isinstance(odds, Distribution):
-            ask = dict(zip(SHOWINGS, (odds.chance, odds.at_least, odds.at_most), strict=True))
-            xs = [x for x in xs if x in self.points]
-            return replace(self, points={x: ask[showing](x) for x in xs})
-        points, running = {}, sympy.S.Zero
-        for x in reversed(xs) if showing == "at least" else xs:
-            chance = self.points.get(x, sympy.S.Zero)
-            points[x] = running = chance if showing == "exactly" else running + chance
+            if showing == "exactly":
+                return self
+            ask, last = odds.at_least if showing == "at least" else odds.at_most, max(self.points)
+            return replace(self, points={x: ask(x) for x in xs if x <= last})
+        order = xs[::-1] if showing == "at least" else xs
+        chances: Any = (self.points.get(x, sympy.S.Zero) for x in order)
+        chances = chances if showing == "exactly" else itertools.accumulate(chances)
+        points = dict(zip(order, chances, strict=True))
         return replace(self, points={x: points[x] for x in xs})
 
 
 @dataclass(frozen=True)
 class Data:
-    """The series of one chart, and the names that came with them."""
+    """The series of one chart, and what came with them."""
 
     series: list[Series]
     xlabel: str = ""
     ylabel: str = ""
     legend: str = ""
+    chances: bool = False
+    """Whether the result itself says that its values are chances."""
 
-    @property
+    @cached_property
     def xs(self) -> list[Any]:
         xs = list(dict.fromkeys(x for series in self.series for x in series.points))
         return sorted(xs) if self.numeric else xs
 
-    @property
+    @cached_property
     def ys(self) -> list[Any]:
         return [y for series in self.series for y in series.points.values() if y is not None]
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         """Whether the x values lie on a number line."""
         xs = (x for series in self.series for x in series.points)
-        return all(is_number(x) and not isinstance(x, bool) for x in xs)
+        return all(is_number(x) and not isinstance(x, bool) and math.isfinite(size(x)) for x in xs)
 
     @property
     def is_odds(self) -> bool:
         return all(series.odds is not None for series in self.series)
 
     @property
+    def has_tails(self) -> bool:
+        """Whether it can be read "at least" and "at most"."""
+        return self.is_odds and self.numeric
+
+    @cached_property
     def has_words(self) -> bool:
         """Whether the values are words, such as the advice in a chart of best play."""
         return any(isinstance(y, str) for y in self.ys)
 
     def shown(self, showing: str) -> "Data":
         """The data with its distributions read as `showing` asks."""
-        if showing != "exactly" and not self.is_odds:
-            raise ValueError(f"Showing {showing!r} needs distributions, or a dict of them")
-        xs, showing = self.xs, showing if self.numeric else "exactly"
+        xs = self.xs
+        whole = all(isinstance(x, int) for x in xs)
+        if showing != "exactly" and whole and xs[-1] - xs[0] < _MOST_FILLED:
+            xs = list(range(xs[0], xs[-1] + 1))
         return replace(self, series=[series.cumulated(showing, xs) for series in self.series])
 
 
-def words(name: str) -> str:
-    """A Python name as a label."""
-    text = name.replace("_", " ").strip()
-    return text[:1].upper() + text[1:]
-
-
-def read(result: Any) -> Data:
-    """The data in a distribution, number, curve or DataFrame, or in a labelled set of them."""
-    if result is None:
-        raise TypeError("There is nothing to chart. Does the function end with a return?")
-    if isinstance(result, str):
-        raise TypeError(f"Cannot chart the text {result!r}. If it is a roll, give dice({result!r})")
-    if isinstance(result, list | tuple) and all(isinstance(each, Odds) for each in result):
-        result = {f"{n}: {each._label()}": each for n, each in enumerate(result, 1)}
-    if isinstance(result, pandas.DataFrame):
-        return _read_frame(result)
-    if isinstance(result, pandas.Series):
-        names = (str(name or "") for name in (result.index.name, result.name))
-        return Data(read(result.to_dict()).series, *names)
-    if isinstance(result, Mapping) and not isinstance(result, Odds):
-        if any(map(_is_series, result.values())):
-            for label in (label for label, part in result.items() if not _is_series(part)):
-                raise TypeError(f"{label!r} is a single value among curves: make them all alike")
-            return overlay({str(label): read(part) for label, part in result.items()})
-    elif not _is_series(result):
-        result = {"": result}
-    return Data([_series(result)])
+def size(value: Any) -> float:
+    """A number as a float, to draw with. What cannot be drawn is not finite."""
+    if value is None or isinstance(value, str):
+        return math.nan
+    try:
+        return float(value.p / value.q if isinstance(value, sympy.Rational) else value)
+    except OverflowError:
+        return math.inf
 
 
 def overlay(parts: Mapping[str, Data]) -> Data:
-    """Several results in one chart, each under its label."""
-    if all(part.xs == [""] for part in parts.values()):  # single numbers become named bars
-        return Data([Series("", {k: part.series[0].points[""] for k, part in parts.items()})])
+    """Several results in one chart, each under its label.
+
+    A named series that is the same in all of them, such as a baseline, is there once.
+    """
+    first, *others = parts.values()
+    if all(part.xs == [""] and len(part.series) == 1 for part in parts.values()):
+        points = {label: part.series[0].points[""] for label, part in parts.items()}
+        return Data([Series("", points)])  # single numbers become named bars
+    is_grid = first.has_words  # whose rows are found by their place, so all of them stay
+    shared = [
+        each
+        for each in first.series
+        if others and each.label and not is_grid and all(each in part.series for part in others)
+    ]
+    shared = shared if any(len(part.series) > len(shared) for part in parts.values()) else []
     series = [
         replace(
             each,
             label=", ".join(filter(None, (each.label, label))),
-            kin=(i, len(parts) - 1 - n) if len(parts) > 1 and each.label else each.kin,
+            dash=len(others) - n if each.label and others else each.dash,
         )
         for n, (label, part) in enumerate(parts.items())
-        for i, each in enumerate(part.series)
+        for each in part.series
+        if each not in shared
     ]
-    return replace(next(iter(parts.values())), series=series)
-
-
-def _is_series(result: Any) -> bool:
-    return isinstance(result, Iterable | Odds) and not isinstance(result, str)
-
-
-def _series(result: Any) -> Series:
-    if isinstance(result, Distribution) and len(result) > _MOST_POINTS:
-        raise ValueError(f"A chart holds {_MOST_POINTS:,} outcomes at most: group them with map")
-    if isinstance(result, Odds):
-        listed, beyond = result._listing()
-        return Series("", {x: _value(y) for x, y in listed.items()}, result, beyond)
-    pairs = result.items() if hasattr(result, "items") else enumerate(result)
-    points = {canonical(x): _value(y) for x, y in pairs}
-    if not points:
-        raise ValueError("There is nothing to chart: the result is empty")
-    return Series("", points)
-
-
-def _value(y: Any) -> Any:
-    if y is None or y != y:
-        return None
-    if isinstance(y, bool):
-        return "yes" if y else "no"
-    if isinstance(y, float | str):
-        return y
-    if is_formula(y):
-        raise TypeError(f"A chart needs numbers, and {y} is a formula: give its symbols values")
-    if not is_number(y):
-        raise TypeError(
-            f"Cannot chart a {type(y).__name__}. Give a distribution, a number, a curve "
-            "(a dict of x to number), or a dict of label to one of those"
-        )
-    return sympy.sympify(canonical(y))
-
-
-def _read_frame(frame: pandas.DataFrame) -> Data:
-    """A table with an index of its own is x by series. In any other, the last column is the
-    value, "outcome" or else the first is x, and the others name the series."""
-    if frame.index.name or not isinstance(frame.index, pandas.RangeIndex) or frame.shape[1] < 2:
-        names = str(frame.index.name or ""), "", str(frame.columns.name or "")
-        return Data(read(frame.to_dict()).series, *names)
-    if list(frame.columns[-2:]) == ["value", "miss"]:  # from tune
-        frame = frame.iloc[:, :-1].sort_values(list(frame.columns[:-2]))
-    if has_odds := "outcome" in frame.columns[:-1]:
-        frame = frame[list(dict.fromkeys(["outcome", *frame.columns]))]
-    across, *between, value = (words(str(frame.attrs.get(name, name))) for name in frame.columns)
-    curves: dict[str, dict[Any, Any]] = {}
-    for x, *settings, y in frame.itertuples(index=False):
-        label = ", ".join(map(str, settings))
-        if _value(curves.setdefault(label, {}).setdefault(x, y)) != _value(y):
-            raise ValueError(
-                f"Rows disagree at {across} {x}, {label}".rstrip(", ")
-                + ". Keep the column that tells them apart, or pick rows with one value of it"
-            )
-    series = [_swept(*each) for each in curves.items()] if has_odds else read(curves).series
-    return Data(series, across, "Chance" if has_odds else value, ", ".join(between))
-
-
-def _swept(label: str, rows: dict[Any, Any]) -> Series:
-    """A distribution from its rows in a sweep. Only a whole one can be shown "at least"."""
-    beyond = {x: y for x, y in rows.items() if re.fullmatch(r"(over|under) -?\d+", str(x))}
-    points = _series({x: y for x, y in rows.items() if x not in beyond}).points
-    whole = not beyond and None not in points.values() and sum(points.values()) == 1
-    return Series(label, points, Distribution(points) if whole else None, beyond)
+    chances = all(part.chances for part in parts.values())
+    return replace(first, series=shared + series, chances=chances)

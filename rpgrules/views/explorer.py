@@ -1,38 +1,34 @@
-"""The explorer: controls, a chart and its numbers, for any function."""
+"""The explorer: controls, a chart and its numbers, for any function.
+
+The browser's side is `explorer.js`. It writes each request into a hidden text box, and reads the
+replies from HTML widgets, so it needs no extension beyond ipywidgets, version 7 or 8.
+"""
 
 import base64
-import contextlib
-import functools
-import textwrap
+import copy
+import json
+import os
 import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from html import escape
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
+from IPython.display import display
 
-from rpgrules.odds.text import html_table, text_table
-from rpgrules.views import exports, tables
-from rpgrules.views.charts import draw
-from rpgrules.views.controls import Panel, Positions
-from rpgrules.views.data import SHOWINGS, Data, Look, overlay, read, words
-from rpgrules.views.picture import Picture
+from rpgrules.odds.progress import reporting
+from rpgrules.views import exports, markup, page, saved, screen
+from rpgrules.views.arranging import arrange
+from rpgrules.views.bench import Bench, State
+from rpgrules.views.controls import Panel
+from rpgrules.views.data import Look
+from rpgrules.views.layout import WIDTH, Layout
+from rpgrules.views.reading import words
 from rpgrules.views.scale import Scale
 from rpgrules.views.source import as_code
-from rpgrules.views.still import still
-
-_CSS = resources.files(__package__).joinpath("explorer.css").read_text(encoding="utf-8")
-# JupyterLab would take an arrow key pressed on a selector or table, and move to another cell.
-_KEEP_ARROWS = (
-    "this.closest('.rpg-explorer').onkeydown = e => {"
-    " if (e.key.startsWith('Arrow')) e.stopPropagation() }"
-)
-_STYLE = f'<style onload="{_KEEP_ARROWS}">{_CSS}</style>'
-_SCOUTING_SECONDS = 0.4
-_MOST_PINS = 5
+from rpgrules.views.view import View
 
 
 def explore(
@@ -59,165 +55,161 @@ def explore(
     name = getattr(function, "__name__", "")
     title = title or (words(name) if name.isidentifier() else "")
     look = Look(title, xlabel, ylabel, legend, showing, percent, heat)
-    return Explorer(function, Panel(function, controls, initial or {}, labels or {}), look)
+    panel = Panel(function, controls, initial or {}, labels or {})
+    return Explorer(Bench(function, panel, look, plain="VOILA_REQUEST_URL" in os.environ))
 
 
-def _button(text: str, tooltip: str, action: Callable[[], None]) -> Any:
-    button = ipywidgets.Button(description=text, tooltip=tooltip)
-    button.on_click(lambda _: action())
-    return button
+def _part(kind: str, html: str = "", **layout: str) -> Any:
+    return ipywidgets.HTML(html, layout=layout).add_class(f"rpg-{kind}")
 
 
 class Explorer(ipywidgets.VBox):
-    """What `explore` returns. `controls` maps each setting's name to its widget."""
+    """What `explore` returns. `controls` maps each setting's name to a widget with its value."""
 
-    def __init__(self, function: Callable[..., Any], panel: Panel, look: Look) -> None:
-        self._function, self._panel, self._look = function, panel, look
-        self._answer = functools.lru_cache(maxsize=256)(self._ask)
-        self._lock = threading.RLock()  # callbacks may arrive on another thread
-        self._picture, self._scale = Picture(), Scale()
-        self._axes = self._picture.new_axes()
-        self._view: tuple[Data, Look] | None = None
-        self._pins: list[Positions] = []
-        self._resetting = False
-        self.controls = {key: control.widget for key, control in panel.controls.items()}
+    def __init__(self, bench: Bench) -> None:
+        self._bench, self._panel = bench, bench.panel
+        self._lock = threading.RLock()  # requests may arrive on another thread
+        self._start = self._state = State(self._panel.positions(), showing=bench.look.showing)
+        self._scale, self._width, self._following = Scale.roomy(), WIDTH, True
+        self._view: View | None = None
+        self._saved = saved.Saved(self._picture)
+        self.controls = {key: control.widget for key, control in self._panel.controls.items()}
         self.error: BaseException | None = None
         """What the function raised at the current settings, if anything."""
 
-        self._showing = ipywidgets.Dropdown(
-            options=SHOWINGS, value=look.showing, tooltip="Chance of"
-        )
-        self._format = ipywidgets.Dropdown(options=list(tables.FORMATS), tooltip="Show numbers as")
-        self._pin = _button("Pin", "Keep this result, to compare the next ones with", self._add_pin)
-        self._unpin = _button("Unpin", "Drop the pinned results", self._drop_pins)
-        self._export = ipywidgets.ToggleButton(description="Export", tooltip="Downloads and code")
-        self._reset = _button("Reset", "Back to the start", self._start_over)
-        self._status, self._files = ipywidgets.HTML(), ipywidgets.HTML()
-        self._image = ipywidgets.Image(format="png").add_class("rpg-chart")
-        self._numbers = ipywidgets.HTML().add_class("rpg-numbers")
-        tools = [self._showing, self._format, self._pin, self._unpin, self._export, self._reset]
-        super().__init__(
-            [
-                ipywidgets.HTML(_STYLE, layout={"display": "none"}),
-                panel.widget(),
-                ipywidgets.Box([*tools, self._status]).add_class("rpg-row").add_class("rpg-tools"),
-                self._files,
-                ipywidgets.Box([self._image, self._numbers]).add_class("rpg-row"),
-            ]
-        )
+        boot = escape(f"({screen.SCRIPT})(this.closest('.rpg-explorer'))")
+        self._form, self._screen = _part("form"), _part("screen")
+        self._replies = _part("replies", display="none")
+        self._requests = ipywidgets.Textarea(layout={"display": "none"}).add_class("rpg-requests")
+        style = _part("style", f'<style onload="{boot}">{screen.CSS}</style>', display="none")
+        super().__init__([style, self._form, self._screen, self._replies, self._requests])
         self.add_class("rpg-explorer")
-        self._scout()
+        self._draw_form()
         self._refresh()
-        if self._view and not self._view[1].percent:
-            self._format.options = [("decimal", "percent"), ("exact fraction", "exact fraction")]
-        for widget in [*self.controls.values(), self._showing, self._format, self._export]:
-            widget.observe(self._refresh, "value")
+        self._requests.observe(self._receive, "value")
+        for widget in self.controls.values():
+            widget.observe(self._follow, "value")
+            widget.observe(self._draw_form, ["min", "max", "step", "options", "description"])
 
-    def _ask(self, positions: Positions) -> Data:
-        return read(self._function(**self._panel.arguments(positions)))
+    def save(self, path: str | os.PathLike[str], fixed: Iterable[str] = ()) -> None:
+        """Write one web page whose controls work with no Python and no network.
 
-    def _scout(self) -> None:
-        """Size the axes for the controls' extremes, as far as a moment allows."""
-        deadline = time.monotonic() + _SCOUTING_SECONDS
-        for positions in [self._panel.positions(), *self._panel.corners()]:
-            began = time.monotonic()
-            with contextlib.suppress(Exception):  # shown if the user goes to that setting
-                self._scale.cover(self._answer(positions))
-            if 3 * time.monotonic() - 2 * began > deadline:
-                break
-
-    def _add_pin(self) -> None:
-        self._pins = list(dict.fromkeys([*self._pins, self._panel.positions()]))[-_MOST_PINS:]
-        self._refresh()
-
-    def _drop_pins(self) -> None:
-        self._pins = []
-        self._refresh()
-
-    def _start_over(self) -> None:
+        Every answer is worked out now. The controls named in `fixed` stay where they are.
+        """
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise ValueError(f"save writes a web page, so its name must end in .html, not {path!r}")
+        keys = [self._panel.key(name) for name in ([fixed] if isinstance(fixed, str) else fixed)]
         with self._lock:
-            self._resetting = True
-            for control in self._panel.controls.values():
-                control.widget.value = control.start
-            self._showing.value, self._format.index, self._export.value = (
-                self._look.showing,
-                0,
-                False,
-            )
-            self._resetting = False
-            self._drop_pins()
+            content = page.build(self._bench, self._state, keys)
+        Path(path).expanduser().write_bytes(content)
 
-    def _refresh(self, _: object = None) -> None:
+    def _draw_form(self, _: object = None) -> None:
+        tools = screen.live_tools(self._panel, with_code=not self._bench.plain)
+        self._form.value = screen.controls(self._panel) + tools
+
+    def _follow(self, _: object) -> None:
+        """A program has set a control."""
         with self._lock:
-            if self._resetting:
-                return
-            self._status.value = '<div class="rpg-busy" role="status">Working…</div>'
+            if self._following:
+                self._state = replace(self._state, positions=self._panel.positions())
+                self._refresh()
+
+    def _receive(self, change: Any) -> None:
+        """The browser asks for a state, and maybe for a file of it."""
+        request = json.loads(change.new)
+
+        def reply(**fields: Any) -> None:
+            self._replies.value = escape(json.dumps({"id": request["id"], **fields}))
+
+        with self._lock, reporting(lambda *progress: reply(progress=progress)):
+            reply()
+            self._adopt(request)
+            self._refresh(request["id"], with_code=request["open"])
             try:
-                self._show(self._panel.compare([*self._pins, self._panel.positions()]))
-            except (Exception, KeyboardInterrupt) as error:
-                self.error, self._view, self._files.value = error, None, ""
-                self._numbers.value = (
-                    '<div class="rpg-error tex2jax_ignore mathjax_ignore" role="alert">'
-                    f"{escape(self._problem())}</div>"
-                )
-                if isinstance(error, KeyboardInterrupt):
-                    raise
-            finally:
-                self._pin.disabled = self._view is None
-                for part, on in [
-                    (self._image, self._view),
-                    (self._unpin, self._pins),
-                    (self._files, self._files.value),
-                ]:
-                    part.layout.display = None if on else "none"
-                self._status.value = ""
+                reply(done=True, **self._export(request.get("want"), request["fixed"]))
+            except Exception as error:
+                reply(done=True, refusal=str(error))
 
-    def _problem(self) -> str:
-        notes = "".join(f" {note}" for note in getattr(self.error, "__notes__", ()))
-        return f"No answer at these settings. {type(self.error).__name__}: {self.error}{notes}"
+    def _adopt(self, request: dict[str, Any]) -> None:
+        self._following = False
+        try:
+            self._panel.move(request["values"])
+        finally:
+            self._following = True
+        pins = tuple(tuple((key, pin[key]) for key in self.controls) for pin in request["pins"])
+        self._state = State(self._panel.positions(), pins, request["showing"], request["style"])
+        self._width = min(max(request["width"], 200), WIDTH)
+        if request.get("want") == "reset":
+            self._scale = Scale.roomy()
 
-    def _show(self, settings: dict[str, Positions]) -> None:
-        data = overlay({label: self._answer(positions) for label, positions in settings.items()})
-        self._scale.cover(data)
-        showing = self._showing.value if data.is_odds else self._look.showing
-        look = self._scale.settle(replace(self._look, showing=showing), data)
-        data = data.shown(showing)
-        self.error, self._view = None, (data, look)
-        draw(self._axes, data, look, self._scale)
-        self._image.value = self._picture.png()
-        has_glance = data.is_odds and data.numeric
-        self._showing.layout.display = None if has_glance else "none"
-        self._format.layout.display = "none" if data.has_words else None
-        self._numbers.value = (
-            f'<div class="{"rpg-glance" * (has_glance and not look.heat)}" tabindex="0">'
-            f"{html_table(self._rows(tables.LIVE))}</div>"
+    def _refresh(self, asker: str = "", with_code: bool = False) -> None:
+        about = page.described(self._state) | {
+            "id": asker,
+            "start": page.described(self._start),
+            "mostPins": screen.MOST_PINS,
+            "remember": self._bench.plain and self._bench.look.title,
+        }
+        try:
+            view = self._bench.view(self._state)
+            body = markup.figure(view, arrange(view, self._width, self._scale))
+            body += markup.numbers(view)
+            about |= page.offers(view) | ({"code": self._code(view)} if with_code else {})
+            self.error, self._view = None, view
+        except (Exception, KeyboardInterrupt) as error:
+            self.error, self._view = error, None
+            body = screen.problem(self._bench.explain(error))
+        self._screen.value = screen.answer(body, about)
+        self._saved.follow()
+        if isinstance(self.error, KeyboardInterrupt) and not asker:
+            raise self.error
+
+    def _code(self, view: View) -> str:
+        _, settings = self._bench.compared(self._state)
+        calls = {label: self._panel.arguments(each) for label, each in settings.items()}
+        return as_code(self._bench.function, calls, self._bench.look, view)
+
+    def _chart(self, view: View) -> Layout:
+        """The layout on screen, with the same axes, at a picture's width."""
+        return arrange(view, WIDTH, copy.deepcopy(self._scale))
+
+    def _export(self, kind: str | None, fixed: list[str]) -> dict[str, str]:
+        view = self._view
+        makers: dict[str | None, Callable[[View], bytes]] = {
+            "csv": exports.as_csv,
+            "md": exports.as_markdown,
+            "svg": lambda view: exports.as_picture(view, self._chart(view), "svg"),
+            "png": lambda view: exports.as_picture(view, self._chart(view), "png"),
+            "html": lambda _: page.build(self._bench, self._state, fixed, ticked=True),
+        }
+        if kind not in makers:
+            return {}
+        if view is None:
+            return {"refusal": "There is nothing to download at these settings."}
+        content = base64.b64encode(makers[kind](view)).decode()
+        return {"name": exports.file_name(view, str(kind)), "content": content}
+
+    def _picture(self) -> dict[str, Any]:
+        with self._lock:
+            view, text = self._view, repr(self)
+            chart = view and self._chart(view)
+        return {"text/plain": text} | (
+            {"image/png": saved.picture(view, chart)} if view and chart else {}
         )
-        files = ""
-        if self._export.value:
-            calls = {label: self._panel.arguments(each) for label, each in settings.items()}
-            code = as_code(self._function, calls, replace(self._look, showing=look.showing))
-            files = exports.pane(data, look, self._format.value, self._picture, code)
-        self._files.value = files
-
-    def _rows(self, most: int | None) -> tables.Rows:
-        assert self._view is not None
-        data, look = self._view
-        heading, *rows = tables.table(data, look, self._format.value, most)
-        return [heading, *tables.glance(data, look, self._format.value), *rows]
 
     def __repr__(self) -> str:
-        body = text_table(self._rows(tables.SAVED)) if self._view else self._problem()
-        settings = self._panel.describe(self._panel.positions())
-        return "\n".join(filter(None, (self._look.title, settings, body)))
+        if self._view or self.error is None:
+            body = [self._view.text() if self._view else ""]
+        else:
+            body = [self._panel.describe(self._state.positions), self._bench.explain(self.error)]
+        return "\n".join(filter(None, (self._bench.look.title, *body)))
 
-    _ipython_display_ = None  # ipywidgets 7 would show the widget alone
+    def _widget(self) -> dict[str, Any]:
+        return {saved.WIDGET: {"version_major": 2, "version_minor": 0, "model_id": self.model_id}}
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        """The live widget, with a picture and the numbers for readers who have no kernel."""
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": repr(self)}
-        if self._view:
-            settings = textwrap.wrap(self._panel.describe(self._panel.positions()), 90)
-            picture = still(*self._view, settings, self._rows(tables.SAVED))
-            bundle["image/png"] = base64.b64encode(picture).decode()
-        return bundle
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return self._widget() | self._picture()
+
+    def _ipython_display_(self, **_: Any) -> None:
+        display(self._widget() | {"text/plain": ""}, raw=True)
+        if not self._bench.plain:
+            self._saved.show()

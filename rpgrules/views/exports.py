@@ -1,73 +1,82 @@
-"""A view as files: its numbers whole, its labels as plain text."""
+"""A view as files. Each names its settings, keeps its numbers whole and its labels as text."""
 
-import base64
 import csv
 import io
 import re
-from html import escape
+import zlib
+from dataclasses import replace
 from typing import Any
 
 from rpgrules.odds.exact import is_number
 from rpgrules.odds.text import decimal, digits
-from rpgrules.views import tables
-from rpgrules.views.data import Data, Look
-from rpgrules.views.picture import Picture
+from rpgrules.views.data import size
+from rpgrules.views.layout import Layout
+from rpgrules.views.view import View
+
+
+def file_name(view: View, suffix: str) -> str:
+    """A name that says what is in the file, and differs for each variant of it."""
+    showing = view.look.showing if view.data.has_tails else ""
+    stem = re.sub(r"[\W_]+", "-", f"{view.title} {showing} {view.settings}".lower()).strip("-")
+    mark = zlib.crc32(f"{view.style} {view.text()}".encode())
+    return f"{stem[:60].rstrip('-') or 'chart'}-{mark % 16**6:06x}.{suffix}"
 
 
 def _inert(label: Any) -> str:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    text = str(label)
+    text = digits(label)
     return f"'{text}" if not is_number(label) and re.match(r"\s*[=+\-@]", text) else text
 
 
-def as_csv(data: Data, look: Look) -> bytes:
-    """Each series as a column of decimals and a column of exact fractions."""
+def as_csv(view: View) -> bytes:
+    """Each series as a column of decimals and one of exact fractions, then what they are of."""
 
     def cells(y: Any) -> list[str]:
         if y is None or isinstance(y, str):
             return [_inert(y or ""), ""]
-        rounded = decimal(y, 12) if abs(y) > 1e300 else repr(float(y))
+        rounded = repr(size(y)) if y == 0 or 1e-300 < abs(size(y)) < 1e300 else decimal(y, 12)
         return [rounded, "" if isinstance(y, float) else digits(y)]
 
-    (across, *names), rows = tables.values(data, look)
+    (across, *names), rows = view.values
+    if view.data.has_tails and view.reading and not view.look.heat:
+        names = [f"{name}, {view.look.showing}" for name in names]
     lines = [[_inert(across), *(_inert(n + end) for n in names for end in ("", " (exact)"))]]
-    lines += [[_inert(x), *(cell for y in ys for cell in cells(y))] for x, ys in rows]
-    if data.has_words:
+    lines += [
+        [_inert(x), *(cell for y in ys for cell in cells(y))] for x, ys in rows + view.summary
+    ]
+    if view.data.has_words:
         lines = [[line[0], *line[1::2]] for line in lines]
+    about = [("Title", view.title), ("Settings", view.settings), ("Shows", view.look.ylabel)]
+    for name, text in [*about, *(("Note", note) for note in view.notes)]:
+        lines += [[name, _inert(text), *[""] * len(lines[0][2:])]] * bool(text)
     out = io.StringIO()
     csv.writer(out).writerows(lines)
     return out.getvalue().encode("utf-8-sig")  # the mark tells Excel that this is UTF-8
 
 
-def as_markdown(data: Data, look: Look, style: str) -> str:
+def as_markdown(view: View) -> bytes:
     """The table as it is on screen, with nothing shortened."""
-    heading, *rows = tables.table(data, look, style, whole=True)
 
-    def line(row: list[str]) -> str:
-        cells = (re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", " ".join(cell.split())) for cell in row)
-        return f"| {' | '.join(cells)} |\n"
+    def plain(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", " ".join(text.split()))
 
-    return "".join(map(line, [heading, ["---:"] * len(heading), *rows]))
+    heading, *rows = ([*map(plain, row)] for row in view.table(whole=True))
+    table = "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---:"] * len(heading), *rows])
+    above = [f"**{plain(view.title)}**", plain(view.settings), plain(view.reading)]
+    return ("\n\n".join(filter(None, [*above, table, *map(plain, view.notes)])) + "\n").encode()
 
 
-def pane(data: Data, look: Look, style: str, picture: Picture, code: str) -> str:
-    """Download links and the code, as HTML. Each link holds its file, so it needs no server."""
-    stem = re.sub(r"\W+", "-", look.title.lower()).strip("-")[:60] or "chart"
-    files = {
-        "CSV": ("csv", "text/csv", as_csv(data, look)),
-        "Markdown": ("md", "text/markdown", as_markdown(data, look, style).encode()),
-        "SVG": ("svg", "image/svg+xml", picture.file("svg")),
-        "PNG": ("png", "image/png", picture.file("png")),
-    }
-    links = "".join(
-        f'<a download="{stem}.{suffix}" '
-        f'href="data:{kind};base64,{base64.b64encode(content).decode()}">{name}</a>'
-        for name, (suffix, kind, content) in files.items()
+def as_picture(view: View, chart: Layout, kind: str) -> bytes:
+    """The chart as an "svg" or a "png", with the table's first rows as notes."""
+    from rpgrules.views.picture import Picture
+
+    names, summary = (
+        [each.label for each in view.data.series],
+        view.table()[1:][: len(view.summary)],
     )
-    copy = "const box = this.nextSibling; box.select(); navigator.clipboard.writeText(box.value)"
-    return (
-        f'<div class="rpg-export">Download {links}'
-        f'<button class="jupyter-button" onclick="{copy}">Copy as code</button>'
-        f'<textarea readonly aria-label="Code" rows="{min(code.count(chr(10)) + 2, 8)}">'
-        f"{escape(code)}</textarea></div>"
-    )
+    figures = [
+        f"{name}: " * bool(name) + ", ".join(f"{row[0]} {row[i]}" for row in summary)
+        for i, name in enumerate(names if summary else (), 1)
+    ]
+    chart = replace(chart, notes=[*figures, *chart.notes])
+    return Picture(chart, view.title, view.settings).file(kind)

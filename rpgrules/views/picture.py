@@ -1,97 +1,215 @@
-"""The figure that a chart is drawn on: its style, its files, and showing it in a notebook."""
+"""A layout drawn by matplotlib, with no pyplot and no global style, so any thread can do it."""
 
 import functools
 import io
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
 import numpy
-from IPython.core.getipython import get_ipython
-from IPython.display import display
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+from matplotlib.ticker import AutoLocator, FuncFormatter
+from matplotlib.transforms import ScaledTranslation
 from PIL import Image
 
-WIDTH, HEIGHT, DPI = 600, 380, 100
-_WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Arial Unicode MS")
+from rpgrules.views.layout import (
+    FONT,
+    LINE,
+    RIGHT,
+    Axis,
+    Layout,
+    Pen,
+    text_width,
+    wrapped,
+    write_tick,
+)
+from rpgrules.views.view import Rows
+
+_DPI, _EDGE, _GAP = 100, 8, 12
+_POINTS = 72 / _DPI  # in a pixel
+_GREY = "#555555"
+_DASHES = ((), (3.5, 2), (1, 1.5), (4.5, 1.5, 1, 1.5), (6.5, 2), (2.5, 1, 0.5, 1, 0.5, 1))
+_WIDE_FONTS = (
+    *("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Hiragino Sans"),
+    *("Arial Unicode MS", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
+)
 
 
 @functools.cache
-def fonts() -> list[str]:
+def _families() -> list[str]:
     installed = font_manager.get_font_names()
     return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
 
 
-def style() -> AbstractContextManager[None]:
-    """The settings to draw under: labels stay plain text, in SVG too."""
-    return matplotlib.rc_context(
-        {"text.parse_math": False, "svg.fonttype": "none", "font.family": fonts(), "font.size": 9}
-    )
+def _plain(**more: Any) -> dict[str, Any]:
+    """The look of text that is not read as mathematics, and may be in an East Asian script."""
+    font = {"fontfamily": _families(), "size": FONT * _POINTS}
+    return {"parse_math": False, "usetex": False, **font, **more}
+
+
+def _moved(ax: Axes, transform: Any, right: float, up: float) -> Any:
+    """A transform that puts things so many pixels away."""
+    return transform + ScaledTranslation(right / _DPI, up / _DPI, ax.figure.dpi_scale_trans)
+
+
+def _tall(text: str) -> int:
+    return LINE * (text.count("\n") + 1) if text else 0
+
+
+def _stroke(pen: Pen) -> dict[str, Any]:
+    marker = "" if pen.marker is None else "os^Dv<>"[pen.marker % 7]
+    dashes = _DASHES[(pen.dash or 0) % len(_DASHES)]
+    return {"color": pen.colour, "marker": marker, "ms": 4, "ls": (0, dashes) if dashes else "-"}
+
+
+def draw(ax: Axes, chart: Layout, title: str) -> None:
+    """Draw all of a chart that belongs to its axes."""
+    for bar in chart.bars:
+        ax.add_patch(Rectangle((bar.x, bar.y), bar.width, bar.height, fc=bar.colour, lw=0))
+    if chart.cells:
+        cells = [Rectangle((cell.x, cell.y), 1, 1) for cell in chart.cells]
+        colours = [cell.colour for cell in chart.cells]
+        ax.add_collection(PatchCollection(cells, fc=colours, ec="white", lw=0.5))
+    for line in chart.lines:
+        style = f"steps-{line.steps}" if line.steps else "default"
+        ys = numpy.where(numpy.isfinite(line.ys), line.ys, numpy.nan)
+        ax.plot(line.xs, ys, drawstyle=style, **_stroke(line.pen))
+    for label in chart.labels:
+        nudge = {"on": (0, 0), "above": (0, LINE / 2 + 1), "after": (4, 0)}[label.place]
+        look = _plain(
+            transform=_moved(ax, ax.transData, *nudge),
+            ha="left" if label.place == "after" else "center",
+            va="center" if "\n" in label.text else "center_baseline",
+            color=label.colour or None,
+        )
+        ax.text(label.x, label.y, label.text, **look)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_axisbelow(True)
+    _draw_axis(ax, "x", chart.x, chart.width - chart.left - RIGHT)
+    _draw_axis(ax, "y", chart.y, max(chart.height, 120))
+    bold = _plain(size=10, weight="bold")
+    ax.set_title(wrapped(title, 0.74 * (chart.width - chart.left)), loc="left", y=1.0, **bold)
+
+
+def _draw_axis(ax: Axes, name: str, axis: Axis, room: float) -> None:
+    side = ax.xaxis if name == "x" else ax.yaxis
+    side.set_ticks(list(axis.ticks), list(axis.ticks.values()), **_plain())
+    (ax.set_xlim if name == "x" else ax.set_ylim)(axis.low, axis.high)
+    side.set_label_text(wrapped(axis.label, room), **_plain())
+    side.set_tick_params(length=2, pad=2, labelsize=FONT * _POINTS)
+    side.grid(**({"color": "#dddddd"} if axis.rules else {"visible": False}))
+    if (unit := axis.unit) is not None:  # a number line follows if a user gives it other limits
+        side.set_major_formatter(FuncFormatter(lambda at, _: write_tick(at, unit)))
+        ax.callbacks.connect(f"{name}lim_changed", lambda _: side.set_major_locator(AutoLocator()))
+
+
+def add_legend(ax: Axes, chart: Layout, width: float, **where: Any) -> Any:
+    """The legend, in as many columns as fit in `width`."""
+    texts = [wrapped(text, width - 50) for text, _ in chart.keys]
+    marks = [
+        Patch(color=pen.colour) if pen.dash is None else Line2D([], [], **_stroke(pen))
+        for _, pen in chart.keys
+    ]
+    columns = max(int(width // (max(map(text_width, texts)) + 46)), 1)
+    font = {"family": _families(), "size": FONT * _POINTS}
+    where |= {"handlelength": 2.2, "handletextpad": 0.4, "columnspacing": 1, "alignment": "left"}
+    # The texts go in afterwards, or one that starts with an underscore would be left out.
+    legend = ax.legend(marks, ["."] * len(texts), ncols=columns, prop=font, **where)
+    for shown, text in zip(legend.texts, texts, strict=True):
+        shown.set(text=text, **_plain())
+    if chart.legend:
+        legend.set_title(wrapped(chart.legend, width - 10))
+        legend.get_title().set(**_plain())
+    return legend
+
+
+def add_note(ax: Axes, text: str, left: float, down: float) -> None:
+    """Small print, so many pixels left of and under the axes."""
+    offset = -left * _POINTS, -down * _POINTS
+    look = _plain(va="top", color=_GREY, annotation_clip=False)
+    ax.annotate(text, (0, 0), offset, "axes fraction", "offset points", **look)
 
 
 class Picture(Figure):
-    """A figure that shows itself in a notebook."""
+    """A chart on a page of its own: settings above, legend and notes below, and maybe a table."""
 
-    def __init__(self) -> None:
-        super().__init__(figsize=(WIDTH / DPI, HEIGHT / DPI), dpi=DPI, facecolor="white")
+    def __init__(
+        self,
+        chart: Layout,
+        title: str,
+        settings: str = "",
+        rows: Rows | None = None,
+        axes: type[Axes] = Axes,
+    ) -> None:
+        super().__init__(dpi=_DPI, facecolor="white")
         self._agg = FigureCanvasAgg(self)
+        self.chart = ax = self.add_axes(axes(self, (0, 0, 1, 1), facecolor="white"))
+        draw(ax, chart, title)
+        left = _EDGE + _tall(ax.get_ylabel()) + 4 + chart.left
+        wide, high = (
+            chart.width - chart.left - RIGHT,
+            max(chart.height, text_width(ax.get_ylabel())),
+        )
+        width, room = left + wide + RIGHT, left + wide - _EDGE
+        settings, notes = wrapped(settings, room), [wrapped(note, room) for note in chart.notes]
+        top = _EDGE + _tall(settings) + 1.3 * _tall(ax.get_title("left")) + 14
+        down = chart.bottom + _tall(ax.get_xlabel()) + 12
+        if chart.keys:
+            under = _moved(ax, ax.transAxes, _EDGE - left, -down)
+            place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": under}
+            legend = add_legend(ax, chart, room, frameon=False, borderaxespad=0, **place)
+            down += legend.get_window_extent(self._agg.get_renderer()).height  # type: ignore[no-untyped-call]
+        for note in notes:
+            add_note(ax, note, left - _EDGE, down)
+            down += _tall(note) + 2
+        self._texts: list[tuple[float, float, str, dict[str, Any]]] = []
+        self._stripes: list[tuple[float, float, float, float]] = []
+        if settings:
+            self._texts.append((_EDGE, _EDGE, settings, {"color": _GREY, "va": "top"}))
+        width, height = self._set_table(rows or [], width, top + high + down + _EDGE)
+        self.set_size_inches(width / _DPI, height / _DPI)
+        ax.set_position((left / width, 1 - (top + high) / height, wide / width, high / height))
+        for x, y, text, look in self._texts:
+            self.text(x / width, 1 - y / height, text, **_plain(**look))
+        for x, y, across, deep in self._stripes:
+            corner, extent = (x / width, 1 - y / height), (across / width, -deep / height)
+            self.add_artist(Rectangle(corner, *extent, fc="#dde3ea", zorder=0))
 
-    def new_axes(self) -> "Chart":
-        with style():
-            axes = Chart(self, (0.11, 0.14, 0.86, 0.76), facecolor="white")
-        self.add_axes(axes)
-        return axes
+    def _set_table(self, rows: Rows, width: float, height: float) -> tuple[float, float]:
+        """Put a table beside the chart or, if it is wide, below. Returns the picture's size."""
+        if not rows:
+            return width, height
+        body = [max(map(text_width, column)) for column in zip(*rows[1:], strict=True)]
+        rooms = [max(w, 80 if i else 130) for i, w in enumerate(body)]
+        heading = [wrapped(text, w, False) for text, w in zip(rows[0], rooms, strict=True)]
+        widths = [max(w, text_width(text)) + _GAP for text, w in zip(heading, body, strict=True)]
+        left, y = (width, float(_EDGE)) if sum(widths) < 400 else (_EDGE, height)
+        for i, row in enumerate([heading, *rows[1:]]):
+            deep = max(LINE, *map(_tall, row)) + 1
+            if i % 2 == 0:
+                self._stripes.append((left, y, sum(widths) + 4, deep))
+            for right, cell in zip(numpy.cumsum(widths), row, strict=True):
+                look = {"ha": "right", "va": "baseline"}
+                self._texts += [(left + right, y + deep - 4, cell, look)] * bool(cell)
+            y += deep
+        return max(width, left + sum(widths) + 2 * _EDGE), max(height, y + _EDGE)
 
     def png(self) -> bytes:
-        """The picture at screen size, quickly."""
-        with style():
-            self._agg.draw()  # type: ignore[no-untyped-call]
-        out = io.BytesIO()
-        pixels = numpy.asarray(self._agg.buffer_rgba())  # type: ignore[no-untyped-call]
-        Image.fromarray(pixels).convert("RGB").save(out, "png", compress_level=2)
+        """The picture at screen size, in few colours to keep notebooks small."""
+        self._agg.draw()  # type: ignore[no-untyped-call]
+        pixels, out = numpy.asarray(self._agg.buffer_rgba()), io.BytesIO()  # type: ignore[no-untyped-call]
+        image = Image.fromarray(pixels).convert("RGB")
+        image.quantize(256, Image.Quantize.FASTOCTREE).save(out, "png")
         return out.getvalue()
 
     def file(self, kind: str) -> bytes:
-        """The picture as an "svg" or "png" file, at print quality."""
+        """The picture as an "svg" file, whose text stays text, or a "png" at print quality."""
         out = io.BytesIO()
-        with style():
-            self.savefig(out, format=kind, dpi=300, bbox_inches="tight")
+        with matplotlib.rc_context({"svg.fonttype": "none"}):
+            self.savefig(out, format=kind, dpi=300)
         return out.getvalue()
-
-
-class Chart(Axes):
-    """Axes that show their figure in a notebook."""
-
-    _shown = False
-    _numbers: Callable[[], str] = str
-
-    def show_after_cell(self, numbers: Callable[[], str]) -> None:
-        """Have the chart shown even if it is not its cell's last line, as pyplot would.
-
-        Its `numbers` are saved with it, as the text that nbval checks.
-        """
-        self._numbers = numbers
-        if (shell := get_ipython()) is None:
-            return
-
-        def show() -> None:
-            shell.events.unregister("post_execute", show)
-            if not self._shown:
-                display(self)
-
-        shell.events.register("post_execute", show)
-
-    def _repr_png_(self) -> bytes:
-        assert isinstance(self.figure, Picture)
-        self._shown = True
-        return self.figure.png()
-
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(f"{self!r}\n{self._numbers()}")
-
-    def __repr__(self) -> str:
-        return f"<Chart: {self.get_title(loc='left')}>"

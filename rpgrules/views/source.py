@@ -18,13 +18,16 @@ from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.notation import dice
 from rpgrules.views.data import Look
+from rpgrules.views.view import View
 
 
 class _Writer:
     """Writes values as code, by the user's own names where they have them, and notes imports."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.imports = {"from rpgrules import plot"}
+        self.imports = {"from rpgrules import explore"}
+        self.needs: dict[str, None] = {}
+        """The names that the user's own cells must have defined."""
         self._names = vars(sys.modules["__main__"]) | getattr(function, "__globals__", {})
 
     def call(self, function: Any, *args: Any, **keywords: Any) -> str:
@@ -36,7 +39,8 @@ class _Writer:
             return repr(value)
         if inspect.isroutine(value) or inspect.isclass(value):
             return self._definition(value)
-        if name := self._name(value):
+        is_settings = dataclasses.is_dataclass(value) and not isinstance(value, Odds)
+        if not is_settings and (name := self._name(value)):
             return name
         if isinstance(value, functools.partial):
             return self.call(functools.partial, value.func, *value.args, **value.keywords)
@@ -57,7 +61,10 @@ class _Writer:
             return "your_distribution"
         if dataclasses.is_dataclass(value):
             fields = [(f, getattr(value, f.name)) for f in dataclasses.fields(value) if f.init]
-            return self.call(type(value), **{f.name: v for f, v in fields if v != f.default})
+            # A user's defaults may be edited later, so only the package's own are left out.
+            ours = type(value).__module__.startswith("rpgrules.")
+            given = {f.name: v for f, v in fields if not ours or v != f.default}
+            return self.call(type(value), **given)
         if type(value) is dict:
             pairs = (f"{self.write(k)}: {self.write(v)}" for k, v in value.items())
             return f"{{{', '.join(pairs)}}}"
@@ -67,7 +74,9 @@ class _Writer:
         return repr(value)
 
     def _name(self, value: Any) -> str:
-        return next((k for k, v in self._names.items() if v is value and k[0] != "_"), "")
+        name = next((k for k, v in self._names.items() if v is value and k[0] != "_"), "")
+        self.needs |= {name: None} if name else {}
+        return name
 
     def _definition(self, value: Any) -> str:
         name, (package, *inner) = value.__name__, value.__module__.split(".")
@@ -99,11 +108,23 @@ def _lambda(function: Any) -> str:
     return "your_function"
 
 
-def as_code(function: Callable[..., Any], calls: Mapping[str, dict[str, Any]], look: Look) -> str:
-    """A call of `plot` on the function's result for each labelled set of arguments."""
+def as_code(
+    function: Callable[..., Any], calls: Mapping[str, dict[str, Any]], look: Look, view: View
+) -> str:
+    """An explorer with no controls, of the function's result for each labelled set of arguments."""
     writer = _Writer(function)
     results = {label: writer.call(function, **arguments) for label, arguments in calls.items()}
-    labelled = "".join(f"    {label!r}: {result},\n" for label, result in results.items())
-    result = results.get("", f"{{\n{labelled}}}")
-    options = "".join(f", {k}={v!r}" for k, v in vars(look).items() if v != getattr(Look, k))
-    return "\n".join([*sorted(writer.imports), f"plot({result}{options})"])
+    labelled = "".join(f"        {label!r}: {result},\n" for label, result in results.items())
+    result = results.get("", f"{{\n{labelled}    }}")
+    look = dataclasses.replace(
+        look,
+        title=f"{view.title} ({view.settings})" if view.settings else view.title,
+        showing=view.look.showing,
+        percent=(view.style == "percent" and not view.data.chances) or look.percent,
+    )
+    options = "".join(f"    {k}={v!r},\n" for k, v in vars(look).items() if v != getattr(Look, k))
+    needs = ", ".join(writer.needs) or "what it calls"
+    first = f"# Run the notebook's cells first: this needs {needs}."
+    return "\n".join(
+        [first, *sorted(writer.imports), f"explore(\n    lambda: {result},\n{options})"]
+    )

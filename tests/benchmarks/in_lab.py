@@ -1,6 +1,5 @@
 """Each notebook in real JupyterLab, with its kernel on one core: run it, and move every control."""
 
-import json
 import os
 import re
 import shutil
@@ -15,32 +14,35 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-# Moves each control of an explorer one notch and back. The first move of each is timed up to the
-# load of the new picture, unless the picture stays the same.
+# Moves each control of an explorer one notch and back, then rests. The first move of each is timed
+# up to the frame that shows its answer.
 MOVES = """async explorer => {
-  const picture = explorer.querySelector("img"), times = [];
+  const screen = explorer.querySelector(".rpg-screen"), times = [];
   const timed = move => new Promise(done => {
-    const began = performance.now();
-    picture.onload = () => done(performance.now() - began);
-    setTimeout(done, 3000);
+    const began = performance.now(), seen = new MutationObserver(() => {
+      seen.disconnect();
+      requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
+    });
+    seen.observe(screen, {childList: true, subtree: true});
     move();
   });
-  const kinds = "[role=slider], select, [type=checkbox]";
+  const rest = () => new Promise(done => setTimeout(done, 800));
+  explorer.scrollIntoView();
+  await rest();
+  const kinds = "[type=range], select, [type=checkbox]";
   for (const control of explorer.querySelectorAll(`.rpg-controls :is(${kinds})`)) {
     const notch = by => {
       if (control.type == "checkbox") return control.click();
-      if (control.options) {
-        control.selectedIndex = (control.selectedIndex + by + control.length) % control.length;
-        return control.dispatchEvent(new Event("change", {bubbles: true}));
-      }
-      const key = by > 0 ? "ArrowRight" : "ArrowLeft";
-      control.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+      if (!control.options) control.stepUp(by);
+      else control.selectedIndex = (control.selectedIndex + by + control.length) % control.length;
+      control.dispatchEvent(new Event(control.options ? "change" : "input", {bubbles: true}));
     };
-    const way = +control.ariaValueNow == +control.ariaValueMax ? -1 : 1;
+    const way = control.value == control.max ? -1 : 1;
     times.push(await timed(() => notch(way)));
     await timed(() => notch(-way));
+    await rest();
   }
-  return times.filter(Boolean);
+  return times;
 }"""
 
 
@@ -54,15 +56,12 @@ def visit(page, address, notebook, server):
     page.wait_for_function("!document.body.textContent.includes('[*]:')", polling=100)
     seconds = time.perf_counter() - began
     page.wait_for_timeout(2000)
-    outputs = [cell.get("outputs") for cell in json.loads(notebook.read_bytes())["cells"]]
-    saved = [each[-1].get("data", {}) for each in filter(None, outputs)]
-    texts = [data["text/plain"][0].strip() for data in saved if "image/png" in data]
-    titles = [text for text in texts if not text.startswith("<Chart")]
     moves = [
-        (milliseconds, title)
-        for title, explorer in zip(titles, page.locator(".rpg-explorer").all(), strict=True)
+        (milliseconds, explorer.locator(".rpg-title").inner_text())
+        for explorer in page.locator(".rpg-live").all()
         for milliseconds in explorer.evaluate(MOVES)
     ]
+    if os.environ.get("DETAIL"): print([(round(a), b[:12]) for a, b in moves])
     kernel = max(psutil.Process(server.pid).children(), key=psutil.Process.create_time)
     peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{kernel.pid}/status").read_text())
     return notebook.stem, seconds, int(peak[1]) / 1024, moves

@@ -3,16 +3,17 @@
 import contextlib
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
 import time
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=60_000)
+LAB = "--allow-root", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"
 
 
 @pytest.fixture(scope="module")
@@ -27,45 +28,60 @@ def browser():
 
 @pytest.fixture
 def page(browser):
+    """A page that can reach nothing but this machine, and that fails a test if our script does."""
     with browser.new_context(viewport={"width": 1400, "height": 1000}) as context:
-        yield context.new_page()
+        context.route("https://**", lambda route: route.abort())
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        yield page
+    assert [error for error in errors if "/static/" not in error] == []
 
 
-@pytest.fixture
-def serve(tmp_path):
-    """Starts `rpgrules COMMAND` on a new folder, and returns its address."""
-    servers = []
+class Servers:
+    """Starts servers on one folder of notebooks."""
 
-    def start(command, *options):
+    def __init__(self, home):
+        self.home, self.folder, self.running = home, home / "notebooks", []
+        self.folder.mkdir()
+        settings = home / "CONFIG/lab/user-settings/@jupyterlab/notebook-extension"
+        settings.mkdir(parents=True)
+        (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+
+    def write(self, *cells):
+        """Makes a user's own notebook, mine.ipynb."""
+        notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, self.folder / "mine.ipynb")
+
+    def start(self, command, data="DATA"):
+        """Runs "lab", "app" or a "plain" JupyterLab, and returns its address."""
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        arguments = [command, str(tmp_path / "notebooks"), "--no-browser", f"--port={port}"]
-        private = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA")}
-        server = subprocess.Popen(
-            [sys.executable, "-m", "rpgrules", *arguments, *options],
-            env=os.environ | private | {"JUPYTER_TOKEN": "test"},
-            start_new_session=True,
+        module = {"lab": ["rpgrules", "lab", ".", *LAB], "app": ["rpgrules", "app", "."]}
+        arguments = module.get(command, ["jupyterlab", *LAB])
+        private = {"JUPYTER_CONFIG_DIR": "CONFIG", "JUPYTER_DATA_DIR": data}
+        private = {name: str(self.home / folder) for name, folder in private.items()}
+        self.running.append(
+            subprocess.Popen(
+                [sys.executable, "-m", *arguments, "--no-browser", f"--port={port}"],
+                env=os.environ | private | {"JUPYTER_TOKEN": "test"},
+                cwd=self.folder,
+            )
         )
-        servers.append(server)
         for _ in range(300):
             with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 return f"http://127.0.0.1:{port}"
             time.sleep(0.2)
         pytest.fail("the server did not start")
 
-    yield start
-    for server in servers:
-        os.killpg(server.pid, signal.SIGTERM)
-        server.wait()
+    def stop(self):
+        while self.running:
+            self.running[-1].terminate()
+            self.running.pop().wait()
 
 
 @pytest.fixture
-def lab(serve, page):
-    """The page that `rpgrules lab` opens on, with all its cells run."""
-    offline = "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"
-    page.goto(serve("lab", "--allow-root", *offline) + "/?token=test")
-    expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
-    expect(page.locator(".rpg-explorer")).to_have_count(3)
-    return page
+def servers(tmp_path):
+    started = Servers(tmp_path)
+    yield started
+    started.stop()

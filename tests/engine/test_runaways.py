@@ -30,6 +30,12 @@ def test_a_state_that_keeps_growing(start, grow, monkeypatch):
         assert len(str(caught.value)) < 500
 
 
+def test_a_tally_that_keeps_doubling(monkeypatch):
+    monkeypatch.setattr(limits, "growth", 300)
+    with pytest.raises(TooLarge, match="enormous amount"):
+        Game(lambda n, table: table.tally("gold", 2**n) or n + 1, 0).expected("gold")
+
+
 def test_a_state_that_keeps_nesting():
     with pytest.raises(TooLarge, match="nested more than"):
         Game(lambda state, _: (state, "miss"), 0).endings()

@@ -3,11 +3,13 @@
 Any other warning fails a test, so the tests of what is legitimate also show that it is quiet.
 """
 
+import copy
 import dataclasses
 import enum
 import itertools
 import random
 import secrets
+import types
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -160,6 +162,12 @@ WARNINGS = {
     ),
     r"An outcome is": (lambda: len(d(6).map(lambda n: n / 3)), 6),
     r"The weight of 'b'": (lambda: len(Distribution({"a": 1 / 6, "b": 5 / 6})), 2),
+    r"q is 0.833": (lambda: d(6).quantile(5 / 6), 6),
+    r"asked about is 0.333": (lambda: (d(6) / 3).at_most(1 / 3), 0),
+    r"asked about is 3.0000": (lambda: dice("d6!").at_least(0.1 * 3 * 10), Rational(1, 2)),
+    r"draws random numbers": (lambda: len(d(1).map(lambda n: n + random.randint(1, 6))), 1),
+    r"outcomes are numbers": (lambda: d(8).chance(">=7"), 0),
+    r"Did you mean <Mood.CALM": (lambda: Distribution({Mood.CALM: 1}).chance("calm"), 0),
     r"never equal 20": (lambda: d(20) == 20, False),
     r"never equal 7": (lambda: dice("d6!") != 7, True),
     r"count as true": (lambda: bool(d(6).map(lambda n: n > 4)), True),
@@ -205,12 +213,15 @@ def test_equal_endless_dice_are_equal():
 
 
 private, modern = random.Random(1), numpy.random.default_rng(1)
+helpers = types.ModuleType("helpers")  # as if from a file of the user's own
+helpers.coin = lambda coins=random.Random(2): coins.random() < 0.5
 DRAWS = [
     lambda: random.random() < 0.5,
     lambda: random.random() < 0.01,
     lambda: numpy.random.rand() < 0.5,
     lambda: private.random() < 0.5,
-    lambda: private.randint(1, 2) == 1,
+    lambda: private.random() < 0.01,
+    lambda: helpers.coin(),
     lambda: modern.integers(2) == 1,
     lambda: secrets.choice([True, False]),
     itertools.cycle([True, False, False]).__next__,
@@ -256,15 +267,23 @@ def test_a_log_a_cache_and_a_seeded_generator_are_harmless():
     assert Game(step, 0).length().mean() == 2
 
 
-def test_a_setting_changed_between_questions_is_never_mixed_in():
-    settings = {"dc": 11}
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    dc: int = 11
 
+
+@pytest.mark.parametrize("settings", [Slotted(), types.ModuleType("mine"), types.SimpleNamespace()])
+def test_a_setting_changed_between_questions_is_never_mixed_in(settings):
     def step(n, table):
-        return End() if table.check("d20", settings["dc"]) or n == 5 else n + 1
+        return End() if table.check("d20", settings.dc) or n == 5 else n + 1
 
-    begun, finished = Game(step, 0), Game(step, 0)
+    settings.dc = 11
+    begun, finished, plan = Game(step, 0), Game(step, 0), Game(step, 0).best(ending="end", steps=1)
     before = begun.after(1), finished.length().mean()
-    settings["dc"] = 16
+    assert copy.deepcopy(finished).length().mean() == before[1]
+    settings.dc = 16
+    with pytest.raises(RuleError, match="make the Game again"):
+        plan.game.endings()
     with pytest.warns(UserWarning, match="make the Game again.*old one"):
         assert (begun.after(1), finished.length().mean()) == before
         with pytest.raises(RuleError, match="make the Game again"):

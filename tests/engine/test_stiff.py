@@ -160,6 +160,11 @@ def test_a_small_gain_among_huge_swings():
     assert (*answers, game.best("x", 3).value) == (1, 1, 1, 1)
 
 
+def test_a_small_spread_around_a_huge_number():
+    game = Game(lambda n, table: n + table.roll("d6"), 10**15, exact=False)
+    assert game.after(3).variance() == close(8.75)
+
+
 def test_a_length_that_hardly_varies():
     def step(n, table):
         return End() if n == 9 else n if table.chance(Fraction(1, 10**14)) else n + 1

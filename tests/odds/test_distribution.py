@@ -121,7 +121,7 @@ def test_display_copes_with_more_digits_than_python_prints():
         (lambda: d(20).at_least(d(20)), "table.roll"),
         (lambda: d(6).chance(lambda face: face > 4), r"map\(test\)"),
         (lambda: dice("d6!") // 2, "capped"),
-        (lambda: dice("d20+-1"), "bonus outside"),
+        (lambda: dice("d20+-1"), "Leave out the"),
         (lambda: d(6) ** d(100) ** d(100), "dice limit"),
     ],
 )

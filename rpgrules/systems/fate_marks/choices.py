@@ -1,11 +1,14 @@
 """The best choice for a character who has just dropped to 0."""
 
+import functools
 from typing import Any
 
+from rpgrules import Distribution, Game, Table
 from rpgrules.odds import checks
+from rpgrules.odds.exact import Number
 from rpgrules.systems.fate_marks.fights import fight
 from rpgrules.systems.fate_marks.marked import ACT, FALL
-from rpgrules.systems.fate_marks.rules import Rules
+from rpgrules.systems.fate_marks.rules import Rules, check_marks, fatal_marks
 
 
 def advice(
@@ -31,18 +34,50 @@ def advice(
     enemies = checks.whole("enemies", enemies, 1, 20)
     if checks.number("hit", hit, 0, 1) in (0, 1):
         raise ValueError(f"hit must be a number above 0 and below 1, not {hit!r}")
-    prices: dict[str, Any] = {
-        "mark_price": checks.number("mark_price", mark_price, 0),
-        "death_price": checks.number("death_price", death_price, 0),
-    }
+    prices = (
+        checks.number("mark_price", mark_price, 0),
+        checks.number("death_price", death_price, 0),
+    )
+    marks = check_marks(marks, constitution, rules)
+    foes = enemies, checks.number("hit", hit), checks.flag("finish_off", finish_off)
+    return _card(constitution, checks.whole("save", save), rounds, foes, prices, rules)[marks]
+
+
+@functools.lru_cache(maxsize=256)
+def _card(
+    constitution: int,
+    save: int,
+    rounds: int,
+    foes: tuple[int, Number, bool],
+    prices: tuple[Number, Number],
+    rules: Rules,
+) -> list[str]:
+    """The advice for each number of marks. One plan gives it all, as they share their futures."""
+    (enemies, hit, finish_off), counts = foes, range(fatal_marks(constitution, rules))
     # One hit point and blows of 1: the drop calls for no save, and every later hit does.
-    game = fight(1, constitution, save, 1, hit, enemies, 1, marks, 0, finish_off, rules, **prices)
-    rows = game.best("net actions", steps=rounds).table().to_dict("records")
+    game = fight(
+        *(1, constitution, save, 1, hit, enemies),
+        finish_off=finish_off,
+        rules=rules,
+        mark_price=prices[0],
+        death_price=prices[1],
+    )
+    starts = Distribution({game.start._replace(marks=n): 1 for n in counts})
 
-    def best(seen: str, value: int) -> list[str]:
-        now = (row for row in rows if (row["steps left"], row["marks (seen)"]) == (rounds, marks))
-        return [row["best choice"] for row in now if row.get(seen) == value]
+    def step(hero: Any, table: Table) -> Any:
+        return table.roll(starts) if hero == "any marks" else game.step(hero, table)
 
-    if rules.on_dropping == "incapacitated" or FALL in best("attacks_left", enemies - 1):
-        return "lie down"
-    return "fight on" if ACT in best("hp (seen)", 0) else "wait"
+    rows = Game(step, "any marks").best("net actions", rounds + 1).table().to_dict("records")
+    now = [
+        row for row in rows if (row["steps left"], row["marks"]) == (rounds, row["marks (seen)"])
+    ]
+
+    def verdict(marks: int) -> str:
+        def best(seen: str, value: int) -> list[str]:
+            return [x["best choice"] for x in now if (x["marks"], x.get(seen)) == (marks, value)]
+
+        if rules.on_dropping == "incapacitated" or FALL in best("attacks_left", enemies - 1):
+            return "lie down"
+        return "fight on" if ACT in best("hp (seen)", 0) else "wait"
+
+    return list(map(verdict, counts))

@@ -82,8 +82,8 @@ def saves(table: Table, save: int, dc: int, rules: Rules) -> bool:
     return table.check(f"d20{save:+}", max(dc, save + 2) if rules.natural_one_fails else dc)
 
 
-def lifespan(constitution: int, save: int, rules: Rules = Rules()) -> Odds:
-    """Drops to 0 in a lifetime, the fatal one included, if nothing else ever gives a mark.
+def lifespan(constitution: int, save: int, rules: Rules = Rules(), *, marks: int = 0) -> Odds:
+    """Drops to 0 from so many `marks` on, the fatal one included, if nothing else gives a mark.
 
     Each drop has damage to spare, so each calls for the save. There is no cut-off, and the mean is
     `oo` when the save cannot fail.
@@ -94,7 +94,7 @@ def lifespan(constitution: int, save: int, rules: Rules = Rules()) -> Odds:
         marks += not saves(table, save, rules.drop_dc, rules)
         return End("dead") if marks == fatal else marks
 
-    return Game(drop, start=0).length()
+    return Game(drop, start=check_marks(marks, constitution, rules)).length()
 
 
 class Aftermath(NamedTuple):

@@ -1,0 +1,90 @@
+"""A function's view at any settings of its controls, or what went wrong there."""
+
+import functools
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+from rpgrules.engine.surroundings import is_library
+from rpgrules.engine.terms import RuleError
+from rpgrules.odds.limits import TooLarge
+from rpgrules.views.controls import Panel, Positions
+from rpgrules.views.data import Data, Look, overlay
+from rpgrules.views.reading import read
+from rpgrules.views.view import View, view_of
+
+_cells_run = 0
+
+
+def _count_cell(_: object = None) -> None:
+    global _cells_run
+    _cells_run += 1
+
+
+@dataclass(frozen=True)
+class State:
+    """All that a reader can change."""
+
+    positions: Positions
+    pins: tuple[Positions, ...] = ()
+    showing: str = "exactly"
+    style: str = ""
+
+
+class Bench:
+    """Answers are kept until any cell is run, since that may change what the function does.
+
+    A `plain` bench is for readers who see no code, and says nothing about Python.
+    """
+
+    def __init__(self, function: Callable[..., Any], panel: Panel, look: Look, plain: bool) -> None:
+        self.function, self.panel, self.look, self.plain = function, panel, look, plain
+        self._kept = functools.lru_cache(maxsize=256)(self._ask)
+        shell = get_ipython()
+        if shell and _count_cell not in shell.events.callbacks["pre_run_cell"]:
+            shell.events.register("pre_run_cell", _count_cell)
+
+    def _ask(self, positions: Positions, _cell: int) -> tuple[Data, list[str]]:
+        with warnings.catch_warnings(record=True) as caught:  # a callback's would never be seen
+            warnings.simplefilter("always", UserWarning)
+            data = read(self.function(**self.panel.arguments(positions)), self.look.heat)
+        return data, [str(each.message) for each in caught if each.category is UserWarning]
+
+    def compared(self, state: State) -> tuple[str, dict[str, Positions]]:
+        """The settings that the pins and the controls share, and each under what sets it apart."""
+        return self.panel.compare([*state.pins, state.positions])
+
+    def view(self, state: State) -> View:
+        shared, settings = self.compared(state)
+        answers = {label: self._kept(each, _cells_run) for label, each in settings.items()}
+        data = overlay({label: data for label, (data, _) in answers.items()})
+        remarks = [text for _, texts in answers.values() for text in texts]
+        remarks = list(dict.fromkeys(map(_first_sentence, remarks) if self.plain else remarks))
+        look = replace(self.look, showing=state.showing) if data.is_odds else self.look
+        return view_of(data, look, state.style, shared, remarks)
+
+    def explain(self, error: BaseException) -> str:
+        """Why there is no answer, with the line of the user's own code that it came from."""
+        if isinstance(error, KeyboardInterrupt):
+            return "No answer at these settings: the work was interrupted."
+        if self.plain:
+            if isinstance(error, TooLarge):
+                return "No answer at these settings: they are too large to work out exactly."
+            cause = str(error) if isinstance(error, ValueError | RuleError) else ""
+            return f"No answer at these settings. {cause}".strip()
+        lines = [f"No answer at these settings. {type(error).__name__}: {error}"]
+        lines += getattr(error, "__notes__", ())
+        frames = traceback.walk_tb(error.__traceback__)
+        own = [each for each in frames if not is_library(str(each[0].f_globals.get("__name__")))]
+        for frame in traceback.StackSummary.extract(iter(own[-1:])):
+            lines.append(f"In {frame.name}, line {frame.lineno}: {frame.line}".rstrip(": "))
+        return "\n".join(lines)
+
+
+def _first_sentence(text: str) -> str:
+    """Our warnings give the cause first, and then a remedy in Python."""
+    return text.partition(". ")[0].rstrip(".") + "."

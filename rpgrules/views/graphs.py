@@ -1,0 +1,160 @@
+"""The layout of bars and lines."""
+
+import itertools
+import math
+from typing import Any
+
+from rpgrules.odds.text import brief, decimal, percent
+from rpgrules.views import layout
+from rpgrules.views.data import Series, size
+from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Line, Pen, text_width
+from rpgrules.views.scale import Scale
+from rpgrules.views.view import View
+
+_HEIGHT = 260
+_MOST_BARS, _MOST_MARKERS, _MOST_SPOTS, _MOST_NAMES = 90, 40, 300, 60
+_HEADROOM = 1.08  # for a figure over the tallest bar
+
+
+def lay_out(view: View, width: int, scale: Scale) -> Layout:
+    data, look = view.data, view.look
+    ys = filter(math.isfinite, map(size, data.ys))
+    low, high = scale.values(f"y {look.showing}", ys, bool(look.percent))
+    y = layout.number_line(look.ylabel, low, low + (high - low) * _HEADROOM, 9, _unit(view), False)
+    y = y._replace(rules=True)
+    room = width - layout.margin(y) - RIGHT
+    if data.numeric:
+        chart = _on_a_number_line(view, width, room, y, scale)
+    else:
+        chart = _upright(view, width, room, y) or _sideways(view, width, low, high)
+    if len(data.series) > 1 or data.series[0].label:
+        pens = [line.pen for line in chart.lines] or map(Pen, map(layout.colour, itertools.count()))
+        chart.keys = [(each.label, pen) for each, pen in zip(data.series, pens, strict=False)]
+        chart.legend = look.legend
+    return chart
+
+
+def caption(y: Any, view: View) -> str:
+    """A value in as few characters as will do."""
+    if y is None or isinstance(y, str):
+        return y or ""
+    if view.look.percent and math.isfinite(size(y)):
+        return f"{size(y):.0%}" if 0.01 <= abs(size(y)) <= 0.99 else percent(y)
+    return decimal(y, 3)
+
+
+def tip(view: View, x: Any, series: list[Series]) -> str:
+    """What hovering shows: the values at one x."""
+    write = percent if view.look.percent else decimal
+    values = ((each.label, each.points.get(x)) for each in series)
+    lines = [f"{label or view.look.ylabel}: {write(y)}" for label, y in values if y is not None]
+    return "\n".join([f"{view.look.xlabel} {brief(x, str)}".strip(), *lines]).strip()
+
+
+def _unit(view: View) -> str:
+    return "%" if view.look.percent else ""
+
+
+def _bar(y: Any) -> float:
+    return size(y) if math.isfinite(size(y)) else 0.0
+
+
+def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale) -> Layout:
+    data, showing, count = view.data, view.look.showing, len(view.data.series)
+    places = list(map(size, data.xs))
+    gaps = [b - a for a, b in itertools.pairwise(places)]
+    gap = min(filter(None, gaps), default=max(1.0, abs(places[0]) / 1e6))
+    even = max(gaps, default=gap) < 1.5 * gap
+    low, high = places[0] - 0.6 * gap, places[-1] + 0.6 * gap
+    spare = gap * int(scale.room * (high - low) / gap) if data.is_odds else 0
+    floor = -0.6 * gap if places[0] >= 0 else -math.inf
+    low, high = scale.hold("x", (low, high), (max(low - spare, floor), high + spare))
+    whole = all(isinstance(x, int) for x in data.xs)
+    chart = Layout(width, _HEIGHT, layout.across(view.look.xlabel, low, high, room, "", whole), y)
+    few = count <= 2 and len(places) * count <= _MOST_BARS
+    if data.is_odds and few and (showing == "exactly" or (count == 1 and even)):
+        wide = max(0.8 * gap / count, 1.5 * (high - low) / room)
+        _add_bars(chart, view, places, wide)
+        return chart
+    steps = {"at least": "pre", "at most": "post"}.get(showing, "") * (not even)
+    for i, each in enumerate(data.series):
+        points = [
+            (at, size(each.points[x]))
+            for x, at in zip(data.xs, places, strict=True)
+            if x in each.points
+        ]
+        marked = len(places) <= _MOST_MARKERS or len(points) == 1
+        if data.is_odds and showing == "exactly" and not even:
+            points, marked = _down_to_zero(points, gap), False
+        pen = Pen(layout.colour(i), each.dash, i if marked else None)
+        chart.lines.append(Line([x for x, _ in points], [y for _, y in points], pen, steps))
+    stride = math.ceil(len(places) / _MOST_SPOTS)
+    for x, at in zip(data.xs[::stride], places[::stride], strict=True):
+        wide = max(gap * stride, 4 * (high - low) / room)
+        chart.spots.append(
+            Box(at - wide / 2, y.low, wide, y.high - y.low, "", tip(view, x, data.series))
+        )
+    return chart
+
+
+def _down_to_zero(points: list[tuple[float, float]], gap: float) -> list[tuple[float, float]]:
+    """The points, with no chance in the gaps between them, where a line would slope across."""
+    filled = points[:1]
+    for (before, _), (x, y) in itertools.pairwise(points):
+        if x - before > 1.5 * gap:
+            edge = min(gap, (x - before) / 2)
+            filled += [(before + edge, 0.0), (x - edge, 0.0)]
+        filled.append((x, y))
+    return filled
+
+
+def _add_bars(chart: Layout, view: View, places: list[float], wide: float) -> None:
+    series = view.data.series
+    for i, each in enumerate(series):
+        for x, at in zip(view.data.xs, places, strict=True):
+            if x in each.points:
+                left, height = at + (i - len(series) / 2) * wide, _bar(each.points[x])
+                chart.bars.append(
+                    Box(left, 0, wide, height, layout.colour(i), tip(view, x, [each]))
+                )
+
+
+def _upright(view: View, width: int, room: float, y: Axis) -> Layout | None:
+    """Named bars, if there is room under each for its name."""
+    xs, series = view.data.xs, view.data.series
+    slot, wide = room / len(xs), 0.8 / len(series)
+    names = layout.fitted([brief(x, str) for x in xs], slot - 6)
+    if names is None or wide * slot < 5:
+        return None
+    x = Axis(view.look.xlabel, -0.5, len(xs) - 0.5, {float(i): n for i, n in enumerate(names)})
+    chart = Layout(width, _HEIGHT, x, y)
+    _add_bars(chart, view, list(x.ticks), wide)
+    texts = [caption(each.points[x], view) for each in series for x in xs if x in each.points]
+    if max(map(text_width, texts)) <= (slot if len(series) == 1 else wide * slot) - 2:
+        for bar, text in zip(chart.bars, texts, strict=True):
+            chart.labels.append(Label(bar.x + wide / 2, max(bar.height, 0), text, "above"))
+    return chart
+
+
+def _sideways(view: View, width: int, low: float, high: float) -> Layout:
+    """Named bars that lie under their names. The y axis counts pixels down from the top."""
+    xs, series, room = view.data.xs, view.data.series, width - 2 * RIGHT - 10
+    figures = max(text_width(caption(y, view)) for y in [*view.data.ys, ""]) + 8
+    high = low + (high - low) * room / (room - figures)
+    bars, labels, top = [], [], 0.0
+    for x in xs[:_MOST_NAMES]:
+        name = layout.wrapped(brief(x, str), room - 8)
+        lines = name.count("\n") + 1
+        labels.append(Label(low, top + 4 + lines * LINE / 2, name, "after"))
+        top += 6 + lines * LINE
+        for i, each in enumerate(series):
+            if x in each.points:
+                value = _bar(each.points[x])
+                bars.append(Box(0, top, value, LINE - 2, layout.colour(i), tip(view, x, [each])))
+                figure = caption(each.points[x], view)
+                labels.append(Label(max(value, 0), top + LINE / 2 - 1, figure, "after"))
+                top += LINE
+    x_axis = layout.across(view.look.ylabel, low, high, room, _unit(view), False)
+    y_axis = Axis(view.look.xlabel, top + 4, 0, {})
+    left_out = [f"Only the first {_MOST_NAMES} of {len(xs):,} are drawn."] * (len(xs) > _MOST_NAMES)
+    return Layout(width, int(top + 4), x_axis, y_axis, bars, labels=labels, notes=left_out)

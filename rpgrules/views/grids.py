@@ -1,0 +1,113 @@
+"""The layout of a grid, of advice or of numbers: a row for each series, a column for each x."""
+
+import math
+import string
+from typing import Any
+
+from rpgrules.odds.text import brief
+from rpgrules.views import layout
+from rpgrules.views.data import size
+from rpgrules.views.graphs import caption, tip
+from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Pen, text_width
+from rpgrules.views.scale import Scale
+from rpgrules.views.view import View
+
+# From dark blue to yellow, rising evenly in lightness, so that it reads in grey too.
+_RAMP = (0, 34, 78), (67, 78, 108), (125, 124, 120), (188, 174, 108), (254, 232, 56)
+_TALLEST = 720  # pixels; a grid with more rows than fit has no text in its cells
+_SHORT = 6  # characters in a column's name, up to which some names can be left out
+
+
+def lay_out(view: View, width: int, scale: Scale) -> Layout:
+    data, look = view.data, view.look
+    xs, series = data.xs, data.series
+    rows = [layout.wrapped(each.label, 0.33 * width) for each in series]
+    y = Axis(look.legend, len(rows) - 0.5, -0.5, {float(j): row for j, row in enumerate(rows)})
+    column = (width - layout.margin(y) - RIGHT) / len(xs)
+    values = [[each.points.get(x) for x in xs] for each in series]
+    paints, keys = (_words if data.has_words else _numbers)(view, column - 4, scale)
+    lines = max(text.count("\n") + 1 for text in [*rows, *(text for _, text in paints.values())])
+    row = max(lines * LINE + 6, min(44, 260 // len(rows)))
+    crowded = row * len(rows) > _TALLEST and not data.has_words
+    if crowded:
+        stride = math.ceil(row * len(rows) / _TALLEST)
+        y = y._replace(ticks=dict(list(y.ticks.items())[stride // 2 :: stride]))
+    ticks, notes = _columns([brief(x, str) for x in xs], column)
+    x_axis = Axis(look.xlabel, -0.5, len(xs) - 0.5, ticks)
+    height = _TALLEST if crowded else row * len(rows)
+    chart = Layout(width, height, x_axis, y, legend=view.reading, keys=keys, notes=notes)
+    for j, each in enumerate(series):
+        for i, value in enumerate(values[j]):
+            colour, text = paints.get(value, ("", ""))
+            if colour:
+                chart.cells.append(Box(i - 0.5, j - 0.5, 1, 1, colour, tip(view, xs[i], [each])))
+            if text and not crowded:
+                chart.labels.append(Label(i, j, text, "on", _ink(colour)))
+    return chart
+
+
+Paints = tuple[dict[Any, tuple[str, str]], list[tuple[str, Pen]]]
+"""The colour and the text of a cell by its value, and the legend."""
+
+
+def _words(view: View, room: float, scale: Scale) -> Paints:
+    """Words that do not fit a cell are shortened to initials or letters, which the legend gives."""
+    words = {y: caption(y, view) for y in view.data.ys}
+    numbers = scale.numbered(set(words.values()))
+    initials = ["".join(part[0] for part in word.split()).upper() for word in numbers]
+    letters = [string.ascii_uppercase[n % 26] + "'" * (n // 26) for n in numbers.values()]
+    whole = layout.fitted(list(numbers), room)
+    unique = layout.fitted(initials, room) if len(set(initials)) == len(initials) else None
+    short = whole or unique or layout.fitted(letters, room + 3) or [""] * len(numbers)
+    texts, pens = dict(zip(numbers, short, strict=True)), map(layout.colour, numbers.values())
+    keys = [
+        (word if whole or not texts[word] else f"{texts[word]}: {word}", Pen(colour))
+        for word, colour in zip(numbers, pens, strict=True)
+    ]
+    return {y: (layout.colour(numbers[word]), texts[word]) for y, word in words.items()}, keys
+
+
+def _numbers(view: View, room: float, scale: Scale) -> Paints:
+    ys = {y: size(y) for y in view.data.ys}
+    finite = list(filter(math.isfinite, ys.values()))
+    low, high = scale.values(f"shade {view.look.showing}", finite, bool(view.look.percent))
+
+    def shade(value: float) -> str:
+        if not math.isfinite(value):
+            return ""
+        part, way = divmod(min((value - low) / (high - low), 0.9999) * (len(_RAMP) - 1), 1)
+        ends = zip(_RAMP[int(part)], _RAMP[int(part) + 1], strict=True)
+        return "#" + "".join(f"{round(a + (b - a) * way):02X}" for a, b in ends)
+
+    texts = {y: caption(y, view) for y in ys}
+    fits = max(map(text_width, texts.values()), default=0) <= room + 2
+    whole, unit = all(y.is_integer() for y in finite), "%" if view.look.percent else ""
+    ticks = layout.number_line("", low, high, 6, unit, whole).ticks
+    keys = [(text, Pen(shade(at))) for at, text in ticks.items()]
+    return {y: (shade(value), texts[y] * fits) for y, value in ys.items()}, keys
+
+
+def _columns(names: list[str], room: float) -> tuple[dict[float, str], list[str]]:
+    """The columns' names where they fit; else some of them; else numbers, with a note."""
+    notes = []
+    if (ticks := layout.fitted(names, room - 4)) is None:
+        if max(map(len, names)) > _SHORT:
+            notes = ["Columns: " + "; ".join(f"{i} = {name}" for i, name in enumerate(names, 1))]
+            names = [str(i) for i, _ in enumerate(names, 1)]
+        ticks = names
+    widest = max(map(text_width, ticks))
+    stride = math.ceil((widest + 4) / room)
+    inside = (
+        i
+        for i in range(0, len(ticks), stride)
+        if widest / 2 < (len(ticks) - i - 0.5) * room + RIGHT
+    )
+    return {float(i): ticks[i] for i in inside}, notes
+
+
+def _ink(colour: str) -> str:
+    """Black or white, whichever reads better on a colour."""
+    if not colour:
+        return ""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return "#000000" if 3 * red + 6 * green + blue > 1080 else "#FFFFFF"

@@ -1,0 +1,158 @@
+"""A view as HTML, with its chart as inline SVG.
+
+Places are percentages and text keeps its size, so a chart is sharp at any width from its layout's
+own upwards. It takes the page's text colour, and each mark has a `<title>` for hovering.
+"""
+
+import itertools
+import math
+from html import escape
+
+from rpgrules.odds.text import html_table
+from rpgrules.views.layout import FONT, LINE, RIGHT, Box, Label, Layout, Line, Pen
+from rpgrules.views.view import LIVE, View
+
+_TOP = 8
+_DASHES = ("none", "7 4", "2 3", "9 3 2 3", "13 4", "5 2 1 2 1 2")
+_MARKERS = (  # as `picture` draws them: circle, square, triangle, diamond, and three more triangles
+    *("M-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0", "M-3-3h6v6h-6z", "M0-4l4 7h-8z"),
+    *("M0-4l4 4-4 4-4-4z", "M0 4l4-7h-8z", "M-4 0l7 4v-8z", "M4 0l-7 4v-8z"),
+)
+
+
+def element(tag: str, kind: str, text: str) -> str:
+    """An element of a class that holds plain text, or nothing if there is no text."""
+    return f'<{tag} class="rpg-{kind}">{escape(text)}</{tag}>' if text else ""
+
+
+def figure(view: View, chart: Layout) -> str:
+    """The chart, with its title, settings, legend and notes as text that wraps."""
+    keys = "".join(
+        f"<li>{_swatch(pen)}<span>{escape(text)}</span></li>" for text, pen in chart.keys
+    )
+    legend = f'<ul class="rpg-legend">{element("li", "legend-title", chart.legend)}{keys}</ul>'
+    return "".join(
+        [
+            '<div class="rpg-chart">',
+            element("div", "title", view.title),
+            element("div", "settings", view.settings),
+            element("div", "ylabel", chart.y.label),
+            _Canvas(chart).svg(view.title),
+            element("div", "xlabel", chart.x.label),
+            legend if keys else "",
+            *(element("div", "note", note) for note in chart.notes),
+            "</div>",
+        ]
+    )
+
+
+def numbers(view: View) -> str:
+    kinds = "rpg-numbers rpg-glance" if view.summary else "rpg-numbers"
+    table = html_table(view.table(LIVE))
+    return f'<div class="{kinds}" role="region" aria-label="Numbers" tabindex="0">{table}</div>'
+
+
+def _stroke(pen: Pen) -> str:
+    dashes = _DASHES[(pen.dash or 0) % len(_DASHES)]
+    return f'fill="none" stroke="{pen.colour}" stroke-width="2" stroke-dasharray="{dashes}"'
+
+
+def _marker(pen: Pen, x: str, y: str) -> str:
+    if pen.marker is None:
+        return ""
+    shape = f'<path d="{_MARKERS[pen.marker % len(_MARKERS)]}" fill="{pen.colour}"/>'
+    return f'<svg x="{x}" y="{y}" overflow="visible">{shape}</svg>'
+
+
+def _swatch(pen: Pen) -> str:
+    if pen.dash is None:
+        shape = f'<rect x="12" width="14" height="12" fill="{pen.colour}"/>'
+    else:
+        shape = f'<path d="M0 6h26" {_stroke(pen)}/>{_marker(pen, "13", "6")}'
+    return f'<svg width="26" height="12" aria-hidden="true">{shape}</svg>'
+
+
+class _Canvas:
+    """Turns a layout's units into a percentage across and pixels down."""
+
+    def __init__(self, chart: Layout) -> None:
+        self._chart = chart
+        self._left = 100 * chart.left / chart.width
+        self._wide = 100 * (chart.width - RIGHT) / chart.width - self._left
+
+    def _x(self, x: float) -> float:
+        axis = self._chart.x
+        return self._left + self._wide * (x - axis.low) / (axis.high - axis.low)
+
+    def _y(self, y: float) -> float:
+        axis = self._chart.y
+        return _TOP + self._chart.height * (axis.high - y) / (axis.high - axis.low)
+
+    def svg(self, title: str) -> str:
+        chart = self._chart
+        height = _TOP + chart.height + chart.bottom
+        return "".join(
+            [
+                f'<svg class="rpg-plot" width="100%" height="{height}" font-size="{FONT}" '
+                f'fill="currentColor" role="img" aria-label="Chart: {escape(title)}">',
+                self._axes(),
+                *(self._box(box, "bar") for box in chart.bars),
+                *(self._box(box, "cell") for box in chart.cells),
+                *(self._line(line, height) for line in chart.lines),
+                *map(self._label, chart.labels),
+                *(self._box(box, "spot") for box in chart.spots),
+                "</svg>",
+            ]
+        )
+
+    def _axes(self) -> str:
+        chart, floor = self._chart, _TOP + self._chart.height
+        ends = f'x1="{self._left:.2f}%" x2="{self._left + self._wide:.2f}%"'
+        parts = [f'<line class="rpg-axis" {ends} y1="{floor}" y2="{floor}"/>']
+        for at, text in chart.y.ticks.items():
+            y = self._y(at)
+            parts.append(
+                f'<line class="rpg-rule" {ends} y1="{y:.1f}" y2="{y:.1f}"/>' * chart.y.rules
+            )
+            parts.append(_text(text, self._left, -6, y, "end"))
+        for at, text in chart.x.ticks.items():
+            middle = floor + 4 + LINE * (text.count("\n") + 1) / 2
+            parts.append(_text(text, self._x(at), 0, middle, "middle"))
+        return "".join(parts)
+
+    def _box(self, box: Box, kind: str) -> str:
+        left, right = sorted((self._x(box.x), self._x(box.x + box.width)))
+        top, bottom = sorted((self._y(box.y), self._y(box.y + box.height)))
+        return (
+            f'<rect class="rpg-{kind}" x="{left:.2f}%" y="{top:.1f}" width="{right - left:.2f}%" '
+            f'height="{bottom - top:.1f}" fill="{box.colour or "transparent"}">'
+            f"<title>{escape(box.tip)}</title></rect>"
+        )
+
+    def _line(self, line: Line, height: int) -> str:
+        points = [(self._x(x), self._y(y)) for x, y in zip(line.xs, line.ys, strict=True)]
+        form = {"": "L{0:.2f} {1:.1f}", "pre": "V{1:.1f}H{0:.2f}", "post": "H{0:.2f}V{1:.1f}"}
+        path = markers = ""
+        for drawn, run in itertools.groupby(points, lambda point: math.isfinite(point[1])):
+            for i, (x, y) in enumerate(run if drawn else ()):
+                path += (form[line.steps] if i else "M{0:.2f} {1:.1f}").format(x, y)
+                markers += _marker(line.pen, f"{x:.2f}%", f"{y:.1f}")
+        return (  # a path takes no percentages, so it is stretched, and its stroke is not
+            f'<svg viewBox="0 0 100 {height}" preserveAspectRatio="none"><path class="rpg-line" '
+            f'd="{path}" {_stroke(line.pen)} vector-effect="non-scaling-stroke"/></svg>{markers}'
+        )
+
+    def _label(self, label: Label) -> str:
+        y = self._y(label.y) - (LINE / 2 + 1 if label.place == "above" else 0)
+        nudge, anchor = (4, "start") if label.place == "after" else (0, "middle")
+        return _text(label.text, self._x(label.x), nudge, y, anchor, label.colour)
+
+
+def _text(text: str, x: float, nudge: int, middle: float, anchor: str, colour: str = "") -> str:
+    lines = text.split("\n")
+    first = middle - LINE * (len(lines) - 1) / 2 + FONT * 0.35
+    spans = " ".join(
+        f'<tspan x="{x:.2f}%" dx="{nudge}" y="{first + LINE * i:.1f}">{escape(line)}</tspan>'
+        for i, line in enumerate(lines)
+    )
+    return f'<text text-anchor="{anchor}" fill="{colour or "currentColor"}">{spans}</text>'

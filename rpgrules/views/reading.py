@@ -1,0 +1,114 @@
+"""Whatever a function returns, read as `Data`. Its type says what it is; no label is looked at."""
+
+import itertools
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from rpgrules.odds.base import Odds
+from rpgrules.odds.distribution import Distribution, adopted
+from rpgrules.odds.exact import canonical, is_formula, is_number
+from rpgrules.odds.text import brief
+from rpgrules.views.data import Data, Series, overlay
+
+_MOST_POINTS = 20_000
+
+
+def words(name: str) -> str:
+    """A Python name as a label."""
+    text = name.replace("_", " ").strip()
+    return text[:1].upper() + text[1:]
+
+
+def read(result: Any, heat: bool = False) -> Data:
+    """The data in a distribution, number, curve or DataFrame, or in a labelled set of them.
+
+    For a `heat` map, a distribution of pairs is spread over rows and columns.
+    """
+    result = adopted(result)
+    if result is None:
+        raise TypeError("There is nothing to chart. Does the function end with a return?")
+    if isinstance(result, str):
+        raise TypeError(f"Cannot chart the text {result!r}. If it is a roll, give dice({result!r})")
+    pandas = sys.modules.get("pandas")  # a result can only be its own if it has been imported
+    if pandas and isinstance(result, pandas.DataFrame):
+        from rpgrules.views.frames import read_frame
+
+        return read_frame(result)
+    if pandas and isinstance(result, pandas.Series):
+        xlabel, ylabel = (str(name or "") for name in (result.index.name, result.name))
+        return replace(read(result.to_dict()), xlabel=xlabel, ylabel=ylabel)
+    if isinstance(result, list | tuple) and result:
+        rolls = list(map(adopted, result))
+        if all(isinstance(roll, Odds) for roll in rolls):
+            result = {f"{n}: {roll._label()}": roll for n, roll in enumerate(rolls, 1)}
+    if isinstance(result, Odds):
+        pairs = isinstance(result, Distribution) and all(map(_is_pair, result))
+        return _read_pairs(result) if heat and pairs else Data([_listed(result)], chances=True)
+    if isinstance(result, Mapping) and any(map(_is_series, result.values())):
+        for label in (label for label, part in result.items() if not _is_series(part)):
+            raise TypeError(f"{label!r} is a single value among curves: make them all alike")
+        return overlay({str(label): read(part, heat) for label, part in result.items()})
+    return Data([curve(result if _is_series(result) else {"": result})])
+
+
+def _is_series(result: Any) -> bool:
+    return isinstance(result, Iterable | Odds) and not isinstance(result, str)
+
+
+def _is_pair(outcome: Any) -> bool:
+    return isinstance(outcome, tuple) and len(outcome) == 2
+
+
+def _listed(odds: Odds) -> Series:
+    if isinstance(odds, Distribution) and len(odds) > _MOST_POINTS:
+        raise ValueError(f"A chart holds {_MOST_POINTS:,} outcomes at most: group them with map")
+    listed, beyond = odds._listing()
+    return Series("", {x: value(y) for x, y in listed.items()}, odds, beyond)
+
+
+def _read_pairs(odds: Any) -> Data:
+    """The first of a pair goes across, and the second down."""
+    chances = _listed(odds).points
+    across, down = (list(odds.map(lambda pair, i=i: pair[i])) for i in (0, 1))
+    if len(across) * len(down) > _MOST_POINTS:
+        raise ValueError(f"A map holds {_MOST_POINTS:,} cells at most: group the pairs with map")
+    rows = [
+        Series(brief(y, str), {x: chances.get((x, y), sympy.S.Zero) for x in across}) for y in down
+    ]
+    xlabel, legend = map(words, getattr(next(iter(odds)), "_fields", ("first", "second")))
+    return Data(rows, xlabel, "Chance", legend, chances=True)
+
+
+def curve(result: Any) -> Series:
+    """A mapping of x to value, or values that are numbered from 0."""
+    pairs = result.items() if hasattr(result, "items") else enumerate(result)
+    points = {canonical(x): value(y) for x, y in itertools.islice(pairs, 10 * _MOST_POINTS + 1)}
+    if not points:
+        raise ValueError("There is nothing to chart: the result is empty")
+    if len(points) > 10 * _MOST_POINTS:
+        raise ValueError(f"A curve holds {10 * _MOST_POINTS:,} points at most")
+    return Series("", points)
+
+
+def value(y: Any) -> Any:
+    """One value of a series: an exact number, a float, a word or None."""
+    if isinstance(y, sympy.Rational | str):
+        return y
+    if y is None or y != y:
+        return None
+    if isinstance(y, bool):
+        return "yes" if y else "no"
+    if isinstance(y, float):
+        return y
+    if is_formula(y):
+        raise TypeError(f"A chart needs numbers, and {y} is a formula: give its symbols values")
+    if not is_number(y):
+        raise TypeError(
+            f"Cannot chart a {type(y).__name__}. Give a distribution, a number, a curve "
+            "(a dict of x to number), or a dict of label to one of those"
+        )
+    return sympy.sympify(canonical(y))

@@ -1,0 +1,188 @@
+"""One result as it is being read. The screen, the saved picture and every export come from this."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from rpgrules.odds.limits import TooLarge
+from rpgrules.odds.text import brief, decimal, digits, percent, short, text_table
+from rpgrules.views.data import Data, Look, size
+
+Rows = list[list[str]]
+Values = list[tuple[Any, list[Any]]]
+"""Each row's name, and its value in each column: None where it has none."""
+LIVE, SAVED = 600, 32
+"""The most rows shown in a running notebook, and in a saved one."""
+
+
+def _one_in(chance: Any) -> str:
+    return "never" if chance == 0 else f"1 in {decimal(1 / chance, 3)}"
+
+
+_STYLES: dict[str, Callable[[Any], str]] = {
+    "percent": percent,
+    "decimal": decimal,
+    "exact fraction": short,
+    "1 in N": _one_in,
+}
+
+
+def _styles(data: Data, look: Look) -> list[str]:
+    """A plain number is not guessed to be a chance, but the reader may say that it is."""
+    if data.has_words:
+        return []
+    if data.chances or data.is_odds or look.percent:
+        return ["percent", "exact fraction", "1 in N"]
+    return ["decimal", "exact fraction", *["percent"] * (look.percent is None)]
+
+
+def view_of(
+    data: Data, look: Look, style: str = "", settings: str = "", remarks: Sequence[str] = ()
+) -> "View":
+    """Decide all that `look` leaves open."""
+    if look.showing != "exactly" and not data.is_odds:
+        raise ValueError(f"Showing {look.showing!r} needs distributions, or a dict of them")
+    showing = look.showing if data.has_tails else "exactly"
+    styles = _styles(data, look)
+    chances = styles[:1] == ["percent"]
+    ylabel = look.ylabel or data.ylabel or ("Chance" if chances else "Value")
+    settled = Look(
+        title=look.title,
+        xlabel=look.xlabel or data.xlabel or ("Outcome" if data.is_odds else ""),
+        ylabel=f"{ylabel} of {showing} this" if data.has_tails else ylabel,
+        legend=look.legend or data.legend,
+        showing=showing,
+        percent=chances,
+        heat=look.heat or data.has_words,
+    )
+    view = View(data.shown(showing), settled, styles, "decimal", settings, tuple(remarks))
+    return view.in_style(style)
+
+
+@dataclass(frozen=True)
+class View:
+    """Data, with nothing about its presentation left open."""
+
+    data: Data
+    look: Look
+    styles: list[str]
+    """The ways that its values can be written, the usual one first."""
+    style: str
+    settings: str
+    """The settings that all its series share, in words."""
+    remarks: tuple[str, ...]
+    """Warnings that came up in working it out."""
+
+    def in_style(self, style: str) -> "View":
+        """The same numbers written another way, or in the usual way if that one does not fit."""
+        usual = self.styles[0] if self.styles else self.style
+        style = style if style in self.styles else usual
+        return replace(
+            self, style=style, look=replace(self.look, percent="percent" in (usual, style))
+        )
+
+    @property
+    def title(self) -> str:
+        look = self.look
+        return look.title or " by ".join(filter(None, (look.ylabel, look.xlabel.lower())))
+
+    def write(self, y: Any, whole: bool = False) -> str:
+        """One value in the view's style. A long fraction is shortened, unless wanted `whole`."""
+        if y is None or isinstance(y, str):
+            return y or ""
+        if not math.isfinite(size(y)) and not isinstance(y, sympy.Rational):
+            return decimal(y)
+        return digits(y) if whole and self.style == "exact fraction" else _STYLES[self.style](y)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader must know that the marks of a chart cannot show."""
+        series, notes = self.data.series, list(self.remarks)
+        edges = [
+            f"{each.label} {edge}: {percent(chance)}".strip()
+            for each in series
+            for edge, chance in each.beyond.items()
+        ]
+        if edges:
+            notes.append(f"Off the chart, {'; '.join(edges)}")
+        if any(math.isinf(size(y)) for y in self.data.ys):
+            notes.append("Values that are endless, or too large to draw, are only in the table.")
+        if any(each.odds is not None and each.odds._rounded() for each in series):
+            notes.append("The chances are floats, not exact.")
+        return notes
+
+    @cached_property
+    def values(self) -> tuple[list[str], Values]:
+        """The table's heading and its exact cells. A grid's lie as its chart does."""
+        data, look = self.data, self.look
+        names = [
+            each.label or (look.showing if data.has_tails else look.ylabel) for each in data.series
+        ]
+        rows = [(x, [each.points.get(x) for each in data.series]) for x in data.xs]
+        for edge in dict.fromkeys(edge for each in data.series for edge in each.beyond):
+            rows.append((edge, [each.beyond.get(edge) for each in data.series]))
+        if not look.heat:
+            return [look.xlabel, *names], rows
+        corner = " / ".join(filter(None, (look.legend, look.xlabel)))
+        grid = [(each.label, [ys[i] for _, ys in rows]) for i, each in enumerate(data.series)]
+        return [corner, *(brief(x, str) for x, _ in rows)], grid
+
+    @cached_property
+    def summary(self) -> Values:
+        """Mean, median and spread (the standard deviation) of each distribution of numbers."""
+        if self.look.heat or not self.data.has_tails:
+            return []
+        all_odds: list[Any] = [each.odds for each in self.data.series]
+        return [
+            ("mean", [odds.mean() for odds in all_odds]),
+            ("median", list(map(_median, all_odds))),
+            ("spread", [_spread(odds.variance()) for odds in all_odds]),
+        ]
+
+    def table(self, most: int | None = None, whole: bool = False, summary: bool = True) -> Rows:
+        """The table as text. Past `most` rows, the middle ones are left out and counted."""
+        heading, rows = self.values
+        if most and len(rows) > most + 1:
+            half = most // 2
+            gap = f"({len(rows) - 2 * half:,} more)", [None] * len(heading[1:])
+            rows = [*rows[:half], gap, *rows[-half:]]
+        amounts = self if self.style == "exact fraction" else replace(self, style="decimal")
+
+        def figure(y: Any) -> str:
+            return decimal(y, 3) if isinstance(y, _Root) else amounts.write(y, whole)
+
+        return [
+            heading,
+            *([name, *map(figure, ys)] for name, ys in (self.summary if summary else ())),
+            *([brief(x, str), *(self.write(y, whole) for y in ys)] for x, ys in rows),
+        ]
+
+    @property
+    def reading(self) -> str:
+        """What the numbers are, where the table's heading does not say."""
+        named = self.look.heat or any(each.label for each in self.data.series)
+        return self.look.ylabel if named and self.look.ylabel != "Value" else ""
+
+    def text(self, summary: bool = True) -> str:
+        """The settings and the numbers, for readers with no picture and for nbval."""
+        table = text_table(self.table(SAVED, summary=summary))
+        return "\n".join(filter(None, (self.settings, self.reading, table, *self.remarks)))
+
+
+class _Root(float):
+    """A square root: seldom a fraction, so it is rounded in every style."""
+
+
+def _spread(variance: Any) -> Any:
+    return variance if variance is sympy.oo else _Root(size(variance) ** 0.5)
+
+
+def _median(odds: Any) -> Any:
+    try:
+        return sympy.sympify(odds.quantile(0.5))
+    except TooLarge:
+        return "too far off"
