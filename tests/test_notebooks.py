@@ -3,15 +3,12 @@
 import ast
 import importlib
 import re
-from pathlib import Path
 
+import charts
 import nbformat
 import pytest
+from charts import NOTEBOOKS
 
-import rpgrules
-
-FOLDER = Path(__file__).parent.parent / "notebooks"
-NOTEBOOKS = sorted([*FOLDER.glob("*.ipynb"), *FOLDER.glob("solutions/*.ipynb")])
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -46,28 +43,26 @@ def test_links_lead_somewhere(path):
             assert (path.parent / target).is_file()
 
 
+@each_notebook
+def test_no_two_notebooks_share_a_name(path):
+    assert [each.name for each in NOTEBOOKS].count(path.name) == 1
+
+
 @pytest.mark.slow
 @each_notebook
-def test_every_control_works_at_its_extremes(path, monkeypatch):
-    explorers, explore = [], rpgrules.explore
-
-    def collect(*args, **kwargs):
-        explorers.append(explore(*args, **kwargs))
-        return explorers[-1]
-
-    monkeypatch.setattr(rpgrules, "explore", collect)
-    namespace = {"__name__": "__main__", "display": repr}
-    for cell in nbformat.read(path, 4).cells:
-        if cell.cell_type == "code":
-            exec(cell.source, namespace)
+def test_every_chart_shows_its_table_and_every_control_works_at_its_ends(path, monkeypatch):
+    explorers, plots = charts.run(path, monkeypatch)
     assert explorers or path.parent.name == "solutions"
+    for view in [*plots, *(explorer._view for explorer in explorers)]:
+        charts.check(view)
     for explorer in explorers:
         controls = explorer._panel.controls.values()
         for control in controls:
-            for position in [*control.extremes(), control.start]:
+            for position in [control.places()[0], control.places()[-1], control.widget.value]:
                 control.widget.value = position
                 assert explorer.error is None, repr(explorer)
-        for end in (0, 1):  # and all of them at once
-            for control in controls:
-                control.widget.value = control.extremes()[end]
-                assert explorer.error is None, repr(explorer)
+        for end in (0, -1):  # and all of them at once
+            explorer._adopt(charts.request(explorer, end))
+            explorer._refresh()
+            assert explorer.error is None, repr(explorer)
+            charts.check(explorer._view)

@@ -34,7 +34,7 @@ class Surroundings:
         self.unsteady = False
         """Whether a source of random numbers or an iterator is among them."""
         self._held: list[tuple[Any, list[Any]]] = []
-        self._generators: list[Any] = [random, sys.modules.get("numpy.random")]
+        self._generators: list[Any] = []
         queue: list[Any] = [rule]
         seen = {id(rule)}
         for value in queue:
@@ -45,6 +45,8 @@ class Surroundings:
                 self._held.append((value, held))
                 queue += (x for x in held if type(x) not in PLAIN and id(x) not in seen)
                 seen.update(map(id, held))
+        if any(map(_is_users, queue)):  # reading them costs more than a small game does
+            self._generators += [random, sys.modules.get("numpy.random")]
         self._places = list(map(_place, self._generators))
 
     def changed(self) -> bool:
@@ -118,6 +120,13 @@ def _held_by(value: Any) -> list[Any]:
         if hasattr(value, "__dict__")
         else gc.get_referents(value)
     )
+
+
+def _is_users(value: Any) -> bool:
+    """Whether this may run code that is not the package's own."""
+    if isinstance(value, types.FunctionType):
+        return not str(value.__globals__.get("__name__")).startswith("rpgrules.")
+    return _is_unsteady(value) or not is_library(_home(value))
 
 
 def _is_unsteady(value: Any) -> bool:

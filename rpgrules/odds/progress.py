@@ -10,7 +10,6 @@ from typing import TypeVar
 T = TypeVar("T")
 PATIENCE = 2.0
 """Seconds before the bar appears."""
-_INTERVAL = 0.25  # seconds between reports to a listener
 
 Report = Callable[[str, int, int | None], None]
 """Is told what is being done, how much of it is done, and out of how much, if that is known."""
@@ -19,6 +18,7 @@ Report = Callable[[str, int, int | None], None]
 @dataclass
 class _Listener:
     report: Report
+    interval: float
     due: float
     outermost: tuple[str, int, int | None] | None = None
 
@@ -27,9 +27,9 @@ _listener: ContextVar[_Listener | None] = ContextVar("listener", default=None)
 
 
 @contextlib.contextmanager
-def reporting(report: Report) -> Iterator[None]:
-    """Have progress reported in place of a bar, however many short pieces the work is in."""
-    token = _listener.set(_Listener(report, time.monotonic() + _INTERVAL))
+def reporting(report: Report, interval: float = 0.25) -> Iterator[None]:
+    """Have progress reported every so many seconds, however many short pieces the work is in."""
+    token = _listener.set(_Listener(report, interval, time.monotonic() + interval))
     try:
         yield
     finally:
@@ -62,7 +62,7 @@ def _reported(items: Iterable[T], label: str, total: int | None, to: _Listener) 
             if leads:
                 to.outermost = label, done, total
             if time.monotonic() > to.due:
-                to.due = time.monotonic() + _INTERVAL
+                to.due = time.monotonic() + to.interval
                 to.report(*(to.outermost or (label, done, total)))
             yield item
     finally:

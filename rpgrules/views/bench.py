@@ -12,17 +12,25 @@ from IPython.core.getipython import get_ipython
 from rpgrules.engine.surroundings import is_library
 from rpgrules.engine.terms import RuleError
 from rpgrules.odds.limits import TooLarge
+from rpgrules.views import ahead
 from rpgrules.views.controls import Panel, Positions
 from rpgrules.views.data import Data, Look, overlay
 from rpgrules.views.reading import read
 from rpgrules.views.view import View, view_of
 
 _cells_run = 0
+_in_cell = False
 
 
-def _count_cell(_: object = None) -> None:
-    global _cells_run
-    _cells_run += 1
+def _before_cell(_: object = None) -> None:
+    global _cells_run, _in_cell
+    _cells_run, _in_cell = _cells_run + 1, True
+    ahead.stop()
+
+
+def _after_cell(_: object = None) -> None:
+    global _in_cell
+    _in_cell = False
 
 
 @dataclass(frozen=True)
@@ -45,8 +53,9 @@ class Bench:
         self.function, self.panel, self.look, self.plain = function, panel, look, plain
         self._kept = functools.lru_cache(maxsize=256)(self._ask)
         shell = get_ipython()
-        if shell and _count_cell not in shell.events.callbacks["pre_run_cell"]:
-            shell.events.register("pre_run_cell", _count_cell)
+        if shell and _before_cell not in shell.events.callbacks["pre_run_cell"]:
+            shell.events.register("pre_run_cell", _before_cell)
+            shell.events.register("post_run_cell", _after_cell)
 
     def _ask(self, positions: Positions, _cell: int) -> tuple[Data, list[str]]:
         with warnings.catch_warnings(record=True) as caught:  # a callback's would never be seen
@@ -60,12 +69,19 @@ class Bench:
 
     def view(self, state: State) -> View:
         shared, settings = self.compared(state)
+        ahead.stop([(self, each) for each in settings.values()])
         answers = {label: self._kept(each, _cells_run) for label, each in settings.items()}
         data = overlay({label: data for label, (data, _) in answers.items()})
         remarks = [text for _, texts in answers.values() for text in texts]
         remarks = list(dict.fromkeys(map(_first_sentence, remarks) if self.plain else remarks))
         look = replace(self.look, showing=state.showing) if data.is_odds else self.look
         return view_of(data, look, state.style, shared, remarks)
+
+    def think_ahead(self, positions: Positions, first: str | None) -> None:
+        """Work out the settings a notch away, those of the control `first` before the others."""
+        if not _in_cell:
+            jobs = [(self, each) for each in self.panel.neighbours(positions, first)]
+            ahead.start(lambda job: self._kept(job[1], _cells_run), jobs)
 
     def explain(self, error: BaseException) -> str:
         """Why there is no answer, with the line of the user's own code that it came from."""

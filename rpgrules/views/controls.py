@@ -17,6 +17,7 @@ from rpgrules.odds.exact import is_number
 from rpgrules.views.reading import words
 
 _UNSET: Any = object()
+_MOST_NEIGHBOURS = 24
 Positions = tuple[tuple[str, Any], ...]
 """Where each widget stands, by its key."""
 
@@ -188,6 +189,19 @@ class Panel:
             label = self.describe(tuple(p for p in each if p not in shared))
             apart[f"{label} ({len(apart) + 1})" if label in apart else label] = each
         return self.describe(tuple(p for p in settings[0] if p in shared)), apart
+
+    def neighbours(self, positions: Positions, first: str | None) -> list[Positions]:
+        """The settings with one control moved a notch: `first` both ways, then up before down."""
+        moves = [(first, by) for by in (1, -1, 2)] + [
+            (k, by) for by in (1, -1) for k in self.controls
+        ]
+        now, found = dict(positions), []
+        for key, by in moves:
+            if key in now and now[key] in (places := self.controls[key].places()):
+                place = places.index(now[key]) + by
+                if 0 <= place < len(places):
+                    found.append(tuple((now | {key: places[place]}).items()))
+        return list(dict.fromkeys(found))[:_MOST_NEIGHBOURS]
 
     def arguments(self, positions: Positions) -> dict[str, Any]:
         """The function's arguments with the widgets standing at `positions`."""

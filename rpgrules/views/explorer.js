@@ -3,7 +3,7 @@
 async function explorer(root, store) {
   if (!root || root.started) return;
   root.started = true;
-  const SHOW_BUSY = 250, GIVE_UP = 2500, DOUBT = 20000; // milliseconds
+  const SHOW_BUSY = 250, GIVE_UP = 2500, DOUBT = 8000; // milliseconds
   const find = selector => root.querySelector(selector);
   const all = selector => [...root.querySelectorAll(selector)];
   const watch = (element, action) =>
@@ -16,7 +16,7 @@ async function explorer(root, store) {
   const me = Math.random().toString(36).slice(2);
   const memory = about().remember !== false && !store &&
     JSON.stringify([location.pathname, about().remember, start, find(".rpg-form").textContent]);
-  let pins = [], style = "", out = null, waiting = [], count = 0, shownWidth = 560, clock;
+  let pins = [], style = "", out = null, waiting = [], count = 0, shownWidth = 560, clock, near;
 
   // The controls
 
@@ -90,17 +90,24 @@ async function explorer(root, store) {
 
   function ask(want) {
     if (memory) localStorage.setItem(memory, JSON.stringify(state()));
+    if (!out) shownWidth = width();
     if (out) return (waiting = [...waiting.filter(each => each && each != want), want]);
     out = { id: `${me} ${count++}`, began: performance.now(), want };
     clock = setInterval(tick, 100);
     say("");
-    shownWidth = width();
     if (store) return lookUp().then(() => finish({}));
     const fixed = all("[data-live]:not(:checked)").map(box => box.dataset.live);
     const open = !find(".rpg-export").hidden && !!find(".rpg-export textarea");
+    send({ ...state(), id: out.id, width: shownWidth, want, fixed, open, near });
+  }
+  function send(request) {
     const box = find(".rpg-requests textarea");
-    box.value = JSON.stringify({ ...state(), id: out.id, width: shownWidth, want, fixed, open });
+    box.value = JSON.stringify(request);
     box.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  function approach(key) { // lets Python work ahead on what the reader is likely to move next
+    near = key;
+    if (!store && !out) send({ id: `${me} ${count++}`, near });
   }
   function finish({ name, content, refusal }) {
     const { want } = out;
@@ -118,7 +125,7 @@ async function explorer(root, store) {
       navigator.clipboard?.writeText(about().code ?? "").then(() => say("Copied."), () => {});
     }
     if (waiting.length) ask(waiting.shift());
-    else if (width() != shownWidth) ask();
+    else requestAnimationFrame(refit);
     if (refusal) say(refusal, "rpg-error");
   }
   const bytes = base64 => Uint8Array.from(atob(base64), letter => letter.charCodeAt(0));
@@ -187,7 +194,8 @@ async function explorer(root, store) {
     const runs = event.key == "Enter" && (event.shiftKey || event.altKey);
     if (!(event.ctrlKey || event.metaKey || runs || event.key == "Escape")) event.stopPropagation();
   });
-  new ResizeObserver(() => !out && width() != shownWidth && ask()).observe(root);
+  const refit = () => !out && width() != shownWidth && ask();
+  new ResizeObserver(refit).observe(root);
 
   // Starting
 
@@ -199,6 +207,7 @@ async function explorer(root, store) {
     if (!find(".rpg-answer") || !find(".rpg-tools")) return;
     if (!out && !about().id.startsWith(me)) adopt(about());
     offer(about());
+    if (out && !out.want && about().id == out.id) finish({});
   }
   watch(find(".rpg-screen"), follow);
   new MutationObserver(() => { adopt(about()); follow(); })
@@ -211,6 +220,22 @@ async function explorer(root, store) {
   });
   follow();
   root.classList.add("rpg-live");
+  for (const kind of ["focusin", "pointerover"])
+    root.addEventListener(kind, ({ target: { dataset } }) => {
+      if (dataset.key && dataset.key != near) approach(dataset.key);
+    });
+  new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && approach(near))
+    .observe(find(".rpg-form"));
+
+  // A live explorer stands in for the saved note and picture, in the two outputs after it.
+  const output = root.closest(".jp-OutputArea-child, .output_area, .display_data");
+  function cover() {
+    const note = output.nextElementSibling;
+    if (!note?.querySelector(".rpg-saved")) return;
+    note.querySelector("style")?.remove();
+    for (const each of [note, note.nextElementSibling]) if (each) each.style.display = "none";
+  }
+  if (output) watch(output.parentNode, cover), cover();
   const kept = memory && localStorage.getItem(memory);
   if (kept) {
     adopt(JSON.parse(kept));

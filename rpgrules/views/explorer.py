@@ -1,12 +1,8 @@
-"""The explorer: controls, a chart and its numbers, for any function.
-
-The browser's side is `explorer.js`. It writes each request into a hidden text box, and reads the
-replies from HTML widgets, so it needs no extension beyond ipywidgets, version 7 or 8.
-"""
+"""The explorer: controls, a chart and its numbers, for any function."""
 
 import base64
+import contextlib
 import copy
-import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -18,7 +14,6 @@ from typing import Any
 import ipywidgets
 from IPython.display import display
 
-from rpgrules.odds.progress import reporting
 from rpgrules.views import exports, markup, page, saved, screen
 from rpgrules.views.arranging import arrange
 from rpgrules.views.bench import Bench, State
@@ -29,6 +24,7 @@ from rpgrules.views.reading import words
 from rpgrules.views.scale import Scale
 from rpgrules.views.source import as_code
 from rpgrules.views.view import View
+from rpgrules.views.wire import Wire
 
 
 def explore(
@@ -79,14 +75,12 @@ class Explorer(ipywidgets.VBox):
 
         boot = escape(f"({screen.SCRIPT})(this.closest('.rpg-explorer'))")
         self._form, self._screen = _part("form"), _part("screen")
-        self._replies = _part("replies", display="none")
-        self._requests = ipywidgets.Textarea(layout={"display": "none"}).add_class("rpg-requests")
+        wire = self._wire = Wire(self._answer)
         style = _part("style", f'<style onload="{boot}">{screen.CSS}</style>', display="none")
-        super().__init__([style, self._form, self._screen, self._replies, self._requests])
+        super().__init__([style, self._form, self._screen, wire.replies, wire.requests])
         self.add_class("rpg-explorer")
         self._draw_form()
         self._refresh()
-        self._requests.observe(self._receive, "value")
         for widget in self.controls.values():
             widget.observe(self._follow, "value")
             widget.observe(self._draw_form, ["min", "max", "step", "options", "description"])
@@ -114,21 +108,19 @@ class Explorer(ipywidgets.VBox):
                 self._state = replace(self._state, positions=self._panel.positions())
                 self._refresh()
 
-    def _receive(self, change: Any) -> None:
-        """The browser asks for a state, and maybe for a file of it."""
-        request = json.loads(change.new)
-
-        def reply(**fields: Any) -> None:
-            self._replies.value = escape(json.dumps({"id": request["id"], **fields}))
-
-        with self._lock, reporting(lambda *progress: reply(progress=progress)):
-            reply()
-            self._adopt(request)
-            self._refresh(request["id"], with_code=request["open"])
-            try:
-                reply(done=True, **self._export(request.get("want"), request["fixed"]))
-            except Exception as error:
-                reply(done=True, refusal=str(error))
+    def _answer(self, request: dict[str, Any]) -> dict[str, str] | None:
+        """The browser asks for a state, and maybe for a file of it; or says where the reader is."""
+        with self._lock, contextlib.ExitStack() as later:
+            reply = None
+            if "values" in request:
+                for widget in self.controls.values():  # the chart goes out first
+                    later.enter_context(widget.hold_sync())
+                self._adopt(request)
+                self._refresh(request["id"], with_code=request["open"])
+            if request.get("want"):
+                reply = self._export(request["want"], request["fixed"])
+            self._bench.think_ahead(self._state.positions, request.get("near"))
+        return reply
 
     def _adopt(self, request: dict[str, Any]) -> None:
         self._following = False
@@ -172,9 +164,9 @@ class Explorer(ipywidgets.VBox):
         """The layout on screen, with the same axes, at a picture's width."""
         return arrange(view, WIDTH, copy.deepcopy(self._scale))
 
-    def _export(self, kind: str | None, fixed: list[str]) -> dict[str, str]:
+    def _export(self, kind: str, fixed: list[str]) -> dict[str, str]:
         view = self._view
-        makers: dict[str | None, Callable[[View], bytes]] = {
+        makers: dict[str, Callable[[View], bytes]] = {
             "csv": exports.as_csv,
             "md": exports.as_markdown,
             "svg": lambda view: exports.as_picture(view, self._chart(view), "svg"),
@@ -186,7 +178,7 @@ class Explorer(ipywidgets.VBox):
         if view is None:
             return {"refusal": "There is nothing to download at these settings."}
         content = base64.b64encode(makers[kind](view)).decode()
-        return {"name": exports.file_name(view, str(kind)), "content": content}
+        return {"name": exports.file_name(view, kind), "content": content}
 
     def _picture(self) -> dict[str, Any]:
         with self._lock:

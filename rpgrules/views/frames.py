@@ -39,7 +39,7 @@ def _is_long(frame: pandas.DataFrame) -> bool:
     cells = frame.iloc[:, :-1].to_numpy(object).ravel()
     if not all(map(is_setting, cells)):
         return False
-    if all(map(is_number, cells)):
+    if all(map(is_number, frame.to_numpy(object).ravel())):
         first, last = frame.columns[0], frame.columns[-1]
         slips.warn(
             f"This table is charted as its last column, {last!r}, against its first, {first!r}. "

@@ -112,7 +112,7 @@ def _add_bars(chart: Layout, view: View, places: list[float], wide: float) -> No
     series = view.data.series
     for i, each in enumerate(series):
         for x, at in zip(view.data.xs, places, strict=True):
-            if x in each.points:
+            if each.points.get(x) is not None:
                 left, height = at + (i - len(series) / 2) * wide, _bar(each.points[x])
                 chart.bars.append(
                     Box(left, 0, wide, height, layout.colour(i), tip(view, x, [each]))
@@ -129,8 +129,9 @@ def _upright(view: View, width: int, room: float, y: Axis) -> Layout | None:
     x = Axis(view.look.xlabel, -0.5, len(xs) - 0.5, {float(i): n for i, n in enumerate(names)})
     chart = Layout(width, _HEIGHT, x, y)
     _add_bars(chart, view, list(x.ticks), wide)
-    texts = [caption(each.points[x], view) for each in series for x in xs if x in each.points]
-    if max(map(text_width, texts)) <= (slot if len(series) == 1 else wide * slot) - 2:
+    ys = (each.points.get(x) for each in series for x in xs)
+    texts = [caption(y, view) for y in ys if y is not None]
+    if max(map(text_width, texts), default=0) <= (slot if len(series) == 1 else wide * slot) - 2:
         for bar, text in zip(chart.bars, texts, strict=True):
             chart.labels.append(Label(bar.x + wide / 2, max(bar.height, 0), text, "above"))
     return chart
@@ -148,7 +149,7 @@ def _sideways(view: View, width: int, low: float, high: float) -> Layout:
         labels.append(Label(low, top + 4 + lines * LINE / 2, name, "after"))
         top += 6 + lines * LINE
         for i, each in enumerate(series):
-            if x in each.points:
+            if each.points.get(x) is not None:
                 value = _bar(each.points[x])
                 bars.append(Box(0, top, value, LINE - 2, layout.colour(i), tip(view, x, [each])))
                 figure = caption(each.points[x], view)

@@ -34,6 +34,7 @@ _DPI, _EDGE, _GAP = 100, 8, 12
 _POINTS = 72 / _DPI  # in a pixel
 _GREY = "#555555"
 _DASHES = ((), (3.5, 2), (1, 1.5), (4.5, 1.5, 1, 1.5), (6.5, 2), (2.5, 1, 0.5, 1, 0.5, 1))
+_ASIAN = "\u2e80"  # where the East Asian scripts begin
 _WIDE_FONTS = (
     *("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Hiragino Sans"),
     *("Arial Unicode MS", "WenQuanYi Zen Hei", "Droid Sans Fallback"),
@@ -92,8 +93,14 @@ def draw(ax: Axes, chart: Layout, title: str) -> None:
     ax.set_axisbelow(True)
     _draw_axis(ax, "x", chart.x, chart.width - chart.left - RIGHT)
     _draw_axis(ax, "y", chart.y, max(chart.height, 120))
-    bold = _plain(size=10, weight="bold")
-    ax.set_title(wrapped(title, 0.74 * (chart.width - chart.left)), loc="left", y=1.0, **bold)
+    # Not every East Asian font has a bold face.
+    bold = {"weight": "bold", "fontfamily": "DejaVu Sans"} if max(title + " ") < _ASIAN else {}
+    ax.set_title(
+        wrapped(title, 0.74 * (chart.width - chart.left)),
+        loc="left",
+        y=1.0,
+        **_plain(size=10, **bold),
+    )
 
 
 def _draw_axis(ax: Axes, name: str, axis: Axis, room: float) -> None:

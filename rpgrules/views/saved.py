@@ -2,7 +2,7 @@
 
 A saved widget is an error message when the notebook is reopened, and JupyterLab prefers that to any
 picture in the same output. So the widget, the note and the picture are three outputs. The note's
-style hides a dead widget above it, and a live widget's style hides the two below it.
+style hides a dead widget above it, and a live widget's script hides the two below it.
 """
 
 import base64

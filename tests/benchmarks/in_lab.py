@@ -14,21 +14,20 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-# Moves each control of an explorer one notch and back, then rests. The first move of each is timed
-# up to the frame that shows its answer.
+# Goes to each control of an explorer, waits a second, and moves it one notch and back. The first
+# move is timed up to the frame that shows its answer.
 MOVES = """async explorer => {
   const screen = explorer.querySelector(".rpg-screen"), times = [];
   const timed = move => new Promise(done => {
     const began = performance.now(), seen = new MutationObserver(() => {
       seen.disconnect();
-      requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
+      requestAnimationFrame(() => done(performance.now() - began));
     });
     seen.observe(screen, {childList: true, subtree: true});
     move();
   });
-  const rest = () => new Promise(done => setTimeout(done, 800));
+  const rest = () => new Promise(done => setTimeout(done, 1000));
   explorer.scrollIntoView();
-  await rest();
   const kinds = "[type=range], select, [type=checkbox]";
   for (const control of explorer.querySelectorAll(`.rpg-controls :is(${kinds})`)) {
     const notch = by => {
@@ -37,10 +36,11 @@ MOVES = """async explorer => {
       else control.selectedIndex = (control.selectedIndex + by + control.length) % control.length;
       control.dispatchEvent(new Event(control.options ? "change" : "input", {bubbles: true}));
     };
+    control.focus();
+    await rest();
     const way = control.value == control.max ? -1 : 1;
     times.push(await timed(() => notch(way)));
     await timed(() => notch(-way));
-    await rest();
   }
   return times;
 }"""
@@ -61,7 +61,6 @@ def visit(page, address, notebook, server):
         for explorer in page.locator(".rpg-live").all()
         for milliseconds in explorer.evaluate(MOVES)
     ]
-    if os.environ.get("DETAIL"): print([(round(a), b[:12]) for a, b in moves])
     kernel = max(psutil.Process(server.pid).children(), key=psutil.Process.create_time)
     peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{kernel.pid}/status").read_text())
     return notebook.stem, seconds, int(peak[1]) / 1024, moves

@@ -53,6 +53,12 @@ def test_staying_up_costs_most_of_a_turn():
     assert (changed["Speed"], changed["Attacks"]) == ("10 feet", "2 at most")
 
 
+def test_marks_already_carried_shorten_a_lifespan():
+    assert fate_marks.lifespan(15, 2, marks=6).mean() == Rational(3 * 20, 7)
+    with pytest.raises(ValueError, match="marks must be"):
+        fate_marks.lifespan(15, 2, marks=9)
+
+
 def test_moving_at_zero_risks_a_mark_as_acting_does():
     deeds = "Move", "action", "bonus action", "free action", "healing potion"
     assert [fate_marks.deed_dc(deed) for deed in deeds] == [15, 15, 15, None, None]

@@ -1,12 +1,19 @@
+import io
+from typing import NamedTuple
+
+import charts
+import icepool
 import nbformat
+import numpy
 import pandas
 import pytest
 import sympy
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from nbclient import NotebookClient
+from sympy import Rational
 
-from rpgrules import Distribution, d, dice, plot
+from rpgrules import Distribution, End, Game, d, dice, explore, plot, sweep
 
 
 def heights(ax):
@@ -86,3 +93,123 @@ def test_a_likely_slip_gets_a_hint(result, hint):
 def test_a_list_of_rolls_is_labelled_by_their_notation():
     legend = plot([d(6), dice("2d4")]).get_legend()
     assert [text.get_text() for text in legend.texts] == ["1: d6", "2: 2d4"]
+
+
+def checked(result, **look):
+    """The view of a result, once its chart has been held to its table."""
+    view = explore(lambda: result, **look)._view
+    charts.check(view)
+    return view
+
+
+def test_a_plain_number_is_never_guessed_to_be_a_chance():
+    for look in ({}, {"ylabel": "Chance", "title": "Odds"}):
+        assert checked({"damage": 0.6}, **look).table()[1] == ["damage", "0.6"]
+    assert checked({"hit": 0.6}, percent=True).table()[1] == ["hit", "60.00%"]
+
+
+@pytest.mark.parametrize("index", [(4, 6, 8), (1, 2, 3), (0, 1, 2)])
+def test_a_table_of_curves_is_one_whatever_its_index(index):
+    gains = pandas.DataFrame({n: {"a": sympy.Rational(n + 1, 7), "b": 0, "c": 1} for n in index}).T
+    assert checked(gains, heat=True).table()[0][1:] == [*map(str, index)]
+    assert [series.label for series in checked(gains).data.series] == ["a", "b", "c"]
+
+
+def test_a_table_that_reads_either_way_keeps_its_last_column_and_warns():
+    with pytest.warns(UserWarning, match=r"set_index\('level'\)"):
+        ax = plot(pandas.DataFrame({"level": [1, 2], "hp": [10, 16]}))
+    assert list(ax.lines[0].get_xydata().flat) == [1, 10, 2, 16]
+
+
+def test_our_own_tables_say_what_they_are():
+    grid = sweep(lambda a, b: sympy.Rational(a, b), a=[0.5, 1, 2], b=[3, 4])
+    assert [series.label for series in checked(grid[grid.a > 0.5]).data.series] == ["3", "4"]
+    assert checked(dice("d6!").to_frame()).notes == ["Off the chart, over 23: 0.08%"]
+    assert checked(sweep(lambda outcome: outcome / 4, outcome=[1, 2])).table()[1] == ["1", "0.25"]
+    assert checked(Distribution({"over 3": 1, "under 3": 1}).to_frame()).notes == []
+
+
+DAMAGE = Distribution({0: 6} | dict.fromkeys(range(11, 17), 1))
+
+
+def test_at_least_steps_across_a_gap():
+    assert heights(plot(DAMAGE, showing="at least"))[:13] == [1, *[0.5] * 11, 5 / 12]
+    both = plot({"a": DAMAGE, "b": d(2)}, showing="at most")
+    assert list(both.lines[0].get_ydata()[:11]) == [0.5] * 11
+    far = plot({"a": DAMAGE * 100, "b": d(2) / 3}, showing="at least")
+    assert far.lines[0].get_drawstyle() == "steps-pre"
+
+
+def test_a_line_of_exact_chances_drops_to_zero_in_a_gap():
+    line = plot({"a": DAMAGE, "b": DAMAGE + 1, "c": DAMAGE - 1}).lines[0]
+    assert numpy.interp([4, 8], *line.get_data()).tolist() == [0, 0]
+
+
+def test_an_icepool_die_is_odds():
+    assert heights(plot(2 @ icepool.d2)) == [0.25, 0.5, 0.25]
+    assert d(6) + icepool.d6 == dice("2d6") and (dice("d6!") - icepool.d6).mean() == Rational(7, 10)
+    shown = explore(lambda die, n: n @ die, die=icepool.d2, n=range(1, 4))
+    assert list(shown.controls) == ["n"] and "50.00%" in repr(shown)
+    with pytest.raises(ValueError, match=r"Distribution\(die\)"):
+        icepool.d6 + d(6)
+
+
+class Saves(NamedTuple):
+    passed: int
+    failed: int
+
+
+def saves(state, table):
+    if max(state) == 3:
+        return End("a long name for what comes of three of a kind")
+    return (
+        Saves(state.passed + 1, state.failed)
+        if table.chance(0.55)
+        else Saves(state[0], state[1] + 1)
+    )
+
+
+def test_pairs_make_a_map():
+    view = checked(Game(saves, Saves(0, 0)).after(2), heat=True)
+    assert view.table()[:2] == [["Failed / Passed", "0", "1", "2"], ["0", "0%", "0%", "30.25%"]]
+
+
+def test_long_names_are_written_whole():
+    odds = Game(saves, Saves(0, 0)).after(4)
+    checked(odds)
+    labels = [*(ax := plot(odds)).texts, *ax.get_xticklabels()]
+    assert set(map(str, odds)) <= {" ".join(text.get_text().split()) for text in labels}
+    checked({f"a rather long name, number {n}": {"one": n, "two": -n} for n in range(9)})
+
+
+def test_words_that_do_not_fit_a_grid_get_letters_and_a_key():
+    advice = {
+        row: {n: ["counterattack", "cautious retreat"][n % 2] for n in range(20)} for row in "ab"
+    }
+    checked(advice)
+    keys = [text.get_text() for text in plot(advice).get_legend().texts]
+    assert keys == ["CR: cautious retreat", "C: counterattack"]
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {n: {x: n * x for x in range(5)} for n in range(25)},
+        dice("10d100"),
+        d(1),
+        {1: 0, 2: 0},
+        {1: sympy.oo, 2: 5},
+        {10**9: 3e12, 2 * 10**9: -4e12},
+        Distribution({0: 1, 10**6: 1, 10**6 + 1: 1}),
+    ],
+)
+def test_awkward_results_stay_readable(result):
+    checked(result)
+
+
+def test_dollars_stay_text_on_the_users_axes():
+    text, figure = "Loot: $5 at 50% or $10", Figure()
+    names = {"title": text, "xlabel": text, "ylabel": text, "legend": text}
+    ax = plot({text: {text: 1}, "b": {text: 2}}, ax=figure.subplots(), **names)
+    figure.savefig(io.BytesIO())
+    assert ax.get_title("left") == text

@@ -1,12 +1,13 @@
 import dataclasses
 import enum
-import html
 from fractions import Fraction
 
 import ipywidgets
 import pytest
+from charts import send
 
 from rpgrules import d, dice, explore
+from rpgrules.views import ahead
 
 
 def roll(sides, bonus=1, double=False):
@@ -20,26 +21,77 @@ def test_each_kind_of_value_gets_its_control():
     assert controls["bonus"].value == 1
 
 
+def axes(explorer):
+    chart = explorer._chart(explorer._view)
+    return chart.x.low, chart.x.high, chart.y.high
+
+
 def test_numbers_follow_the_slider_while_the_axes_hold_still():
-    explorer = explore(roll, sides=range(2, 9), initial={"sides": 4})
-    before = explorer._axes.axis(), bytes(explorer._image.value)
-    explorer.controls["sides"].value = 8
-    assert "12.50%" in repr(explorer) and "12.50%" in explorer._numbers.value
-    assert explorer._axes.axis() == before[0] and explorer._image.value != before[1]
+    explorer = explore(lambda bonus: dice("2d6") + bonus, bonus=range(9))
+    before = axes(explorer)
+    explorer.controls["bonus"].value = 5
+    assert "Bonus: 5" in repr(explorer) and "<td>17</td><td>2.78%" in explorer._screen.value
+    assert axes(explorer) == before
 
 
-def test_switching_to_at_least():
+def test_the_axes_refit_what_would_fill_under_half_of_them():
+    explorer = explore(dice, notation="10d100")
+    explorer.controls["notation"].value = "d4"
+    low, high, top = axes(explorer)
+    assert 0 < low < 1 and 4 < high < 5 and 0.25 < top < 0.5
+
+
+def test_a_word_keeps_its_colour():
+    explorer = explore(lambda n: {"row": dict(enumerate(["rest", "act", "wait"][n:]))}, n=range(3))
+    colours = [dict(explorer._chart(explorer._view).keys)]
+    for n in (0, 2):
+        explorer.controls["n"].value = n
+        colours.append(dict(explorer._chart(explorer._view).keys))
+    assert colours[0].items() <= colours[1].items() >= colours[2].items()
+
+
+def test_the_reader_can_switch_how_it_is_read():
     explorer = explore(roll, sides=4)
-    explorer._showing.value = "at least"
+    send(explorer, showing="at least")
     assert "75.00%" in repr(explorer)
+    explorer = explore(lambda: 0.6)
+    assert repr(explorer).endswith("0.6")
+    send(explorer, style="percent")
+    assert repr(explorer).endswith("60.00%")
 
 
 def test_an_error_replaces_the_numbers_until_it_is_put_right():
     explorer = explore(roll, sides=range(5))
     explorer.controls["sides"].value = 0
-    assert "sides must be" in explorer._numbers.value and "%" not in explorer._numbers.value
+    shown = explorer._screen.value
+    assert "sides must be" in shown and "<table" not in shown
+    assert "In roll, line" in shown and "return d(sides) * (1 + double)" in shown
     explorer.controls["sides"].value = 4
-    assert explorer.error is None and "25.00%" in explorer._numbers.value
+    assert explorer.error is None and "25.00%" in explorer._screen.value
+
+
+def test_a_warning_shows_beside_the_chart():
+    assert "66 sides" in explore(dice, notation="d66")._screen.value
+
+
+def test_a_setting_with_no_type_gets_a_word():
+    @dataclasses.dataclass(frozen=True)
+    class Rules:
+        sides: int = 6
+        bonus = 3
+
+    with pytest.warns(UserWarning, match=r"no control\. Write bonus: int = 3"):
+        explore(lambda rules: d(rules.sides) + rules.bonus, rules=Rules())
+
+
+def test_nearby_answers_are_worked_out_ahead_and_only_once():
+    asked = []
+    explorer = explore(lambda n: asked.append(n) or n, n=range(11))
+    send(explorer, values={"n": 7}, near="n")
+    ahead._worker.join()
+    send(explorer, values={"n": 8})
+    ahead.stop()
+    assert asked[:5] == [5, 7, 8, 6, 9] and asked.count(8) == 1
 
 
 def test_it_is_a_picture_and_numbers_without_a_kernel():
@@ -93,14 +145,11 @@ def test_floats_fractions_enums_and_dice_get_controls_and_come_back_as_code():
     for name, value in {"scale": 1.5, "share": 2, "mode": 1}.items():
         explorer.controls[f"rules.{name}"].value = value
     assert repr(explorer).endswith("8.4")  # 4.2 * 1.5 * 2/3 * 2
-    explorer._export.value = True
-    code = html.unescape(explorer._files.value).rpartition('">')[2].partition("</textarea>")[0]
-    names = {"weighed": weighed, "Odd": Odd, "Mode": Mode}
-    *imports, call = code.splitlines()
-    exec("\n".join(imports), names)
-    assert eval(call, names).patches[0].get_height() == 8.4
+    code, names = explorer._code(explorer._view), {"weighed": weighed, "Odd": Odd, "Mode": Mode}
+    exec(code.replace("\nexplore(", "\nagain = explore("), names)
+    assert repr(names["again"]).endswith("8.4")
 
 
 def test_a_grids_table_says_what_lies_past_an_endless_rolls_edge():
-    heading, row = repr(explore(lambda: {"ace": dice("d4!")}, heat=True)).splitlines()
+    _, heading, row = repr(explore(lambda: {"ace": dice("d4!")}, heat=True)).splitlines()
     assert heading.endswith("over 19") and row.endswith("0.10%")  # five 4s: 1 in 1024

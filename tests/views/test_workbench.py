@@ -3,16 +3,21 @@
 import base64
 import csv
 import dataclasses
-import html
 import io
-import re
+import os
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
+import charts
 import pytest
+from charts import send
+from PIL import Image, ImageChops, ImageStat
 from sympy import Rational
 
-from rpgrules import Distribution, d, dice, explore
+from rpgrules import Distribution, TooLarge, d, dice, explore
 from rpgrules.systems import recharge
+from rpgrules.views import picture
 
 AWKWARD = ["<b>x</b>", "$5 & $6", "=1+1", "удар", "a|b"]
 
@@ -32,19 +37,22 @@ def both(bonus):
     return {"small": d(4) + bonus, "large": d(6) + bonus}
 
 
-def files(explorer):
-    explorer._export.value = True
-    found = re.findall(r'download="[^"]*\.(\w+)" href="[^,]*,([^"]*)"', explorer._files.value)
-    return {suffix: base64.b64decode(content) for suffix, content in found}
+def files(explorer, kinds=("csv", "md", "svg", "png"), **state):
+    replies = {kind: send(explorer, want=kind, **state) for kind in kinds}
+    return {kind: base64.b64decode(reply["content"]) for kind, reply in replies.items()}
 
 
-def code(explorer):
-    explorer._export.value = True
-    return html.unescape(re.search(r"<textarea.*?>(.*)</textarea>", explorer._files.value, re.S)[1])
+def table(explorer):
+    return explorer._view.table()
 
 
-def labels(explorer):
-    return explorer._rows(None)[0][1:]
+def pin(explorer, *moves):
+    """Pin each result in turn, before the move that follows it. Returns the state."""
+    state = {"pins": [], "values": dict(explorer._panel.positions())}
+    for move in moves:
+        state = {"pins": [*state["pins"], state["values"]], "values": state["values"] | move}
+    send(explorer, **state)
+    return state
 
 
 def test_a_dataclass_gives_a_control_for_each_field():
@@ -52,26 +60,33 @@ def test_a_dataclass_gives_a_control_for_each_field():
     descriptions = [widget.description for widget in explorer.controls.values()]
     assert descriptions == ["Attack bonus", "Damage", "Brutal hits"]
     explorer.controls["rules.damage"].value = " 2D6 "
-    assert explorer._rows(None)[1] == ["mean", "9"]
+    assert table(explorer)[1] == ["mean", "9"]
 
 
-def test_pins_are_labelled_by_what_differs_until_a_reset():
+def test_pins_are_labelled_by_what_differs():
     explorer = explore(hit, rules=HouseRules)
-    start = repr(explorer)
-    explorer._pin.click()
-    explorer.controls["rules.attack_bonus"].value = 3
-    assert labels(explorer) == ["Attack bonus: 2", "Attack bonus: 3"]
-    assert explorer._rows(None)[1] == ["mean", "4.5", "5.5"]
-    explorer._format.value = "1 in N"
-    explorer._reset.click()
-    assert repr(explorer) == start and not explorer._pins
+    pin(explorer, {"rules.attack_bonus": 3})
+    assert table(explorer)[:2] == [
+        ["Outcome", "Attack bonus: 2", "Attack bonus: 3"],
+        ["mean", "4.5", "5.5"],
+    ]
+    assert explorer._view.settings == "Damage: d4; Brutal hits: no"
 
 
 def test_pinned_numbers_become_named_bars():
     explorer = explore(lambda n: n * n, n=range(5))
-    explorer._pin.click()
-    explorer.controls["n"].value = 4
-    assert explorer._rows(None)[1:] == [["N: 2", "4"], ["N: 4", "16"]]
+    pin(explorer, {"n": 4})
+    assert table(explorer)[1:] == [["N: 2", "4"], ["N: 4", "16"]]
+
+
+def test_two_pins_name_every_line_and_draw_a_baseline_once():
+    explorer = explore(lambda bonus: {"plain": d(20)} | both(bonus), bonus=range(5))
+    state = pin(explorer, {"bonus": 3}, {"bonus": 4})
+    names = ["plain", *(f"{size}, Bonus: {n}" for n in (2, 3, 4) for size in ("small", "large"))]
+    assert table(explorer)[0][1:] == names
+    charts.check(explorer._view)
+    for content in files(explorer, ("csv", "md", "svg"), **state).values():
+        assert all(name in content.decode() for name in names)
 
 
 @pytest.mark.parametrize(
@@ -79,52 +94,122 @@ def test_pinned_numbers_become_named_bars():
 )
 def test_formats(style, shown):
     explorer = explore(dice, notation="2d6")
-    explorer._format.value = style
-    assert explorer._rows(None)[4] == ["2", shown]
+    send(explorer, style=style)
+    assert table(explorer)[4] == ["2", shown]
+
+
+def test_every_export_names_its_settings_its_reading_and_its_mean():
+    explorer = explore(hit, rules=HouseRules())
+    state = pin(explorer, {"rules.attack_bonus": 3}) | {"showing": "at least"}
+    for content in files(explorer, ("csv", "md", "svg"), **state).values():
+        for text in ("Damage: d4; Brutal hits: no", "Attack bonus: 3", "at least", "mean", "5.5"):
+            assert text in content.decode()
+    variants = [state, state | {"showing": "at most"}, state | {"pins": []}]
+    assert len({send(explorer, want="csv", **each)["name"] for each in variants}) == 3
 
 
 def test_a_long_fraction_is_short_on_screen_and_whole_in_exports():
     explorer = explore(lambda: {1: Rational(1, 10**5000)})
-    explorer._format.value = "exact fraction"
-    assert "(5001 digits)" in explorer._numbers.value
-    assert all(b"1/1" + b"0" * 5000 in files(explorer)[kind] for kind in ("csv", "md"))
+    exported = files(explorer, ("csv", "md"), style="exact fraction")
+    assert "(5001 digits)" in explorer._screen.value
+    assert all(b"1/1" + b"0" * 5000 in content for content in exported.values())
+
+
+def awkward():
+    return explore(lambda: Distribution(dict.fromkeys(AWKWARD, 1)), title="<i>$1 $2</i>")
 
 
 def test_awkward_labels_stay_text():
-    explorer = explore(lambda: Distribution(dict.fromkeys(AWKWARD, 1)), title="<i>$1 $2</i>")
-    assert "<b>" not in explorer._numbers.value and "&lt;b&gt;x" in explorer._numbers.value
+    explorer = awkward()
+    assert "<b>" not in explorer._screen.value and "&lt;b&gt;x" in explorer._screen.value
     exported = files(explorer)
     rows = list(csv.reader(io.StringIO(exported["csv"].decode("utf-8-sig"))))
-    assert sorted(rows[1:]) == sorted([x.replace("=", "'="), "0.2", "1/5"] for x in AWKWARD)
+    assert sorted(rows[1:6]) == sorted([x.replace("=", "'="), "0.2", "1/5"] for x in AWKWARD)
     for escaped in (r"| \<b\>x\</b\> |", r"| \$5 \& \$6 |", r"| a\|b |", "| удар |"):
         assert escaped in exported["md"].decode()
     assert {*AWKWARD, "<i>$1 $2</i>"} <= set(ElementTree.fromstring(exported["svg"]).itertext())
-    assert exported["png"].startswith(b"\x89PNG") and "<i>" not in explorer._files.value
+    assert exported["png"].startswith(b"\x89PNG") and "<i>" not in explorer._screen.value
+
+
+def program(name):
+    if not (found := shutil.which(name)):
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(
+            f"{name} is not on PATH"
+        )
+    return found
+
+
+@pytest.mark.slow
+def test_a_spreadsheet_reads_the_csv_as_it_was_meant(tmp_path):
+    (tmp_path / "odds.csv").write_bytes(files(awkward(), ["csv"])["csv"])
+    command = [program("soffice"), f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"]
+    command += [
+        "--headless",
+        "--infilter=CSV:44,34,76,1,,0,false,false",
+        "--convert-to",
+        "fods",
+        "odds.csv",
+    ]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    cells = [x for x in ElementTree.parse(tmp_path / "odds.fods").iter() if x.tag.endswith("-cell")]
+    kinds = {
+        "".join(cell.itertext()).strip(): {key.rpartition("}")[2]: v for key, v in cell.items()}
+        for cell in cells
+    }
+    assert kinds["0.2"]["value-type"] == "float"
+    for text in ("1/5", "'=1+1", "удар", "$5 & $6"):
+        assert kinds[text]["value-type"] == "string" and "formula" not in kinds[text]
+
+
+@pytest.mark.slow
+def test_another_program_draws_the_svg_as_we_draw_the_png():
+    exported = files(explore(both, bonus=range(3)), ("svg", "png"))
+    ours = Image.open(io.BytesIO(exported["png"])).convert("RGB").reduce(12)
+    drawn = subprocess.check_output([program("rsvg-convert"), "--zoom=3"], input=exported["svg"])
+    theirs = Image.open(io.BytesIO(drawn)).convert("RGB").resize(ours.size, Image.Resampling.BOX)
+    assert max(ImageStat.Stat(ImageChops.difference(ours, theirs)).mean) < 4
+    assert min(ImageStat.Stat(ours).stddev) > 20  # it is no blank page
+
+
+def test_east_asian_labels_are_drawn_in_the_saved_picture():
+    if len(picture._families()) == 1:
+        pytest.skip("no East Asian font is installed")
+    explorer = explore(lambda 骰子: Distribution({"命中": 1, "실패": 骰子}), 骰子=range(1, 3))
+    charts.check(explorer._view)  # matplotlib would warn of a letter that it lacks
 
 
 @pytest.mark.parametrize(
-    ("make", "key", "position"),
+    ("make", "move"),
     [
         (
-            lambda: explore(recharge.uses, die=[4, 6], turns=3, rules=recharge.Rules),
-            "rules.target",
-            3,
+            lambda: explore(recharge.uses, die=[4], turns=3, rules=recharge.Rules),
+            {"rules.target": 3},
         ),
-        (lambda: explore(hit, rules=HouseRules(), showing="at least"), "rules.brutal", True),
-        (lambda: explore(both, bonus=range(3)), "bonus", 2),
-        (lambda: explore(lambda die, n: die + n, die=d(4), n=[Rational(1, 2), 1]), "n", 1),
+        (lambda: explore(hit, rules=HouseRules(), showing="at least"), {"rules.brutal": True}),
+        (lambda: explore(both, bonus=range(3)), {"bonus": 2}),
+        (lambda: explore(lambda die, n: die + n, die=d(4), n=[Rational(1, 2), 1]), {"n": 1}),
     ],
 )
 @pytest.mark.parametrize("pinned", [False, True])
-def test_the_copied_code_draws_the_same_chart(make, key, position, pinned):
-    def drawn(ax):
-        heights = [bar.get_height() for bar in ax.patches]
-        return ax.get_ylabel(), heights, [list(line.get_ydata()) for line in ax.lines]
-
+def test_the_copied_code_gives_the_same_view_after_a_default_is_edited(make, move, pinned):
     explorer = make()
-    if pinned:
-        explorer._pin.click()
-    explorer.controls[key].value = position
-    namespace = dict(globals())
-    exec(code(explorer).replace("\nplot(", "\nax = plot("), namespace)
-    assert drawn(namespace["ax"]) == drawn(explorer._axes)
+    pin(explorer, move) if pinned else send(explorer, values=move)
+    edited = dataclasses.make_dataclass(
+        "HouseRules", [("attack_bonus", int, 9), ("damage", str, "d20"), ("brutal", bool, False)]
+    )
+    code, namespace = explorer._code(explorer._view), globals() | {"HouseRules": edited}
+    exec(code.replace("\nexplore(", "\nagain = explore("), namespace)
+    assert table(namespace["again"]) == table(explorer)
+    assert explorer._view.settings in namespace["again"]._view.title
+    assert code.startswith("# Run the notebook's cells first")
+
+
+def test_a_page_with_too_many_settings_says_what_to_fix(tmp_path):
+    explorer = explore(lambda a, b, c: a + b + c, a=range(40), b=range(200), c=range(3))
+    with pytest.raises(TooLarge, match=r"24,000 settings.*5,000.*fixed=\['b'\].*leaves 120"):
+        explorer.save(tmp_path / "odds.html")
+    assert "Untick B" in send(explorer, want="html")["refusal"]
+    assert send(explorer, want="html", fixed=["b"])["name"].endswith(".html")
+    with pytest.raises(ValueError, match=r"end in \.html"):
+        explorer.save(tmp_path / "mine.ipynb")
+    assert not any(tmp_path.iterdir())

@@ -61,6 +61,7 @@ def _card(
         rules=rules,
         mark_price=prices[0],
         death_price=prices[1],
+        blow_by_blow=enemies <= 2,  # the same odds, and quicker while the blows are few
     )
     starts = Distribution({game.start._replace(marks=n): 1 for n in counts})
 
