@@ -20,12 +20,16 @@ from rpgrules.views.view import View, view_of
 
 _cells_run = 0
 _in_cell = False
+on_next_cell: set[Callable[[], None]] = set()
+"""What to call, once, when kept answers are next dropped."""
 
 
 def _before_cell(_: object = None) -> None:
     global _cells_run, _in_cell
     _cells_run, _in_cell = _cells_run + 1, True
     ahead.stop()
+    while on_next_cell:
+        on_next_cell.pop()()
 
 
 def _after_cell(_: object = None) -> None:
@@ -77,11 +81,18 @@ class Bench:
         look = replace(self.look, showing=state.showing) if data.is_odds else self.look
         return view_of(data, look, state.style, shared, remarks)
 
-    def think_ahead(self, positions: Positions, first: str | None) -> None:
-        """Work out the settings a notch away, those of the control `first` before the others."""
+    def think_ahead(
+        self, positions: Positions, first: str | None, ready: Callable[[Positions], None]
+    ) -> None:
+        """Work out the settings a notch away. Those of the control `first` go to `ready`."""
+
+        def work(job: tuple[Bench, Positions]) -> None:
+            self._kept(job[1], _cells_run)
+            if dict(job[1]).get(first or "") != dict(positions).get(first or ""):
+                ready(job[1])
+
         if not _in_cell:
-            jobs = [(self, each) for each in self.panel.neighbours(positions, first)]
-            ahead.start(lambda job: self._kept(job[1], _cells_run), jobs)
+            ahead.start(work, [(self, each) for each in self.panel.neighbours(positions, first)])
 
     def explain(self, error: BaseException) -> str:
         """Why there is no answer, with the line of the user's own code that it came from."""

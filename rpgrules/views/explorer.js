@@ -8,7 +8,7 @@ async function explorer(root, store) {
   const all = selector => [...root.querySelectorAll(selector)];
   const watch = (element, action) =>
     new MutationObserver(action).observe(element, { childList: true, subtree: true });
-  const needed = [".rpg-tools", ".rpg-answer", ...(store ? [] : [".rpg-replies", ".rpg-requests *"])];
+  const needed = [".rpg-tools", ".rpg-answer", ...(store ? [] : [".rpg-replies", ".rpg-previews", ".rpg-requests *"])];
   while (!needed.every(find)) await new Promise(done => setTimeout(done, 20));
 
   const about = () => JSON.parse(find(".rpg-answer").dataset.about);
@@ -78,7 +78,7 @@ async function explorer(root, store) {
     if (!heard && now - began > GIVE_UP) {
       const remedy = memory ? "Reload the page, after starting the app again if it was stopped."
         : "If no cell is running, the server or the kernel has stopped: start it, and Run All Cells.";
-      return say(`No reply, so the chart is still for the settings under its title. ${remedy}`, "rpg-error");
+      return say(`No reply, so the chart may not follow the controls: it is for the settings under its title. ${remedy}`, "rpg-error");
     }
     const counted = label ? `${label}: ${done.toLocaleString()}` : "Working";
     const doubt = now - (heard ?? began) > DOUBT ? ". No word lately: the server may have stopped." : "";
@@ -87,6 +87,10 @@ async function explorer(root, store) {
   }
 
   // Requests
+
+  const previews = new Map();
+  const fingerprint = ({ values, pins, showing, style, width }) =>
+    JSON.stringify([values, pins, showing, style, width]);
 
   function ask(want) {
     if (memory) localStorage.setItem(memory, JSON.stringify(state()));
@@ -98,6 +102,9 @@ async function explorer(root, store) {
     if (store) return lookUp().then(() => finish({}));
     const fixed = all("[data-live]:not(:checked)").map(box => box.dataset.live);
     const open = !find(".rpg-export").hidden && !!find(".rpg-export textarea");
+    const early = !want && previews.get(fingerprint({ ...state(), width: shownWidth }));
+    if (early) find(".rpg-answer").innerHTML = early;
+    previews.clear(); // their axes follow from the chart that was showing
     send({ ...state(), id: out.id, width: shownWidth, want, fixed, open, near });
   }
   function send(request) {
@@ -217,6 +224,12 @@ async function explorer(root, store) {
     if (!out || reply.id != out.id) return;
     Object.assign(out, { heard: performance.now(), progress: reply.progress });
     if (reply.done) finish(reply);
+  });
+  watch(find(".rpg-previews"), () => {
+    const text = find(".rpg-previews .widget-html-content").textContent;
+    if (!text) return previews.clear(); // a cell has run, and may have changed the rule
+    const { state, body } = JSON.parse(text);
+    previews.set(fingerprint(state), body);
   });
   follow();
   root.classList.add("rpg-live");

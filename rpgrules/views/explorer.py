@@ -16,8 +16,8 @@ from IPython.display import display
 
 from rpgrules.views import exports, markup, page, saved, screen
 from rpgrules.views.arranging import arrange
-from rpgrules.views.bench import Bench, State
-from rpgrules.views.controls import Panel
+from rpgrules.views.bench import Bench, State, on_next_cell
+from rpgrules.views.controls import Panel, Positions
 from rpgrules.views.data import Look
 from rpgrules.views.layout import WIDTH, Layout
 from rpgrules.views.reading import words
@@ -77,7 +77,9 @@ class Explorer(ipywidgets.VBox):
         self._form, self._screen = _part("form"), _part("screen")
         wire = self._wire = Wire(self._answer)
         style = _part("style", f'<style onload="{boot}">{screen.CSS}</style>', display="none")
-        super().__init__([style, self._form, self._screen, wire.replies, wire.requests])
+        super().__init__(
+            [style, self._form, self._screen, wire.replies, wire.previews, wire.requests]
+        )
         self.add_class("rpg-explorer")
         self._draw_form()
         self._refresh()
@@ -119,8 +121,19 @@ class Explorer(ipywidgets.VBox):
                 self._refresh(request["id"], with_code=request["open"])
             if request.get("want"):
                 reply = self._export(request["want"], request["fixed"])
-            self._bench.think_ahead(self._state.positions, request.get("near"))
+            self._think_ahead(request.get("near"))
         return reply
+
+    def _think_ahead(self, near: str | None) -> None:
+        state, width, scale = self._state, self._width, copy.deepcopy(self._scale)
+
+        def preview(positions: Positions) -> None:
+            view = self._bench.view(moved := replace(state, positions=positions))
+            body = markup.answer(view, arrange(view, width, copy.deepcopy(scale)))
+            self._wire.preview(page.described(moved) | {"width": width}, body)
+
+        on_next_cell.add(self._wire.withdraw_previews)
+        self._bench.think_ahead(state.positions, near, preview)
 
     def _adopt(self, request: dict[str, Any]) -> None:
         self._following = False
@@ -143,8 +156,7 @@ class Explorer(ipywidgets.VBox):
         }
         try:
             view = self._bench.view(self._state)
-            body = markup.figure(view, arrange(view, self._width, self._scale))
-            body += markup.numbers(view)
+            body = markup.answer(view, arrange(view, self._width, self._scale))
             about |= page.offers(view) | ({"code": self._code(view)} if with_code else {})
             self.error, self._view = None, view
         except (Exception, KeyboardInterrupt) as error:

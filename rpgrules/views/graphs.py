@@ -65,10 +65,13 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
     gaps = [b - a for a, b in itertools.pairwise(places)]
     gap = min(filter(None, gaps), default=max(1.0, abs(places[0]) / 1e6))
     even = max(gaps, default=gap) < 1.5 * gap
-    low, high = places[0] - 0.6 * gap, places[-1] + 0.6 * gap
-    spare = gap * int(scale.room * (high - low) / gap) if data.is_odds else 0
-    floor = -0.6 * gap if places[0] >= 0 else -math.inf
-    low, high = scale.hold("x", (low, high), (max(low - spare, floor), high + spare))
+    edge = 0.6 * gap if data.is_odds or not gaps else min(0.6 * gap, (places[-1] - places[0]) / 25)
+    low, high = places[0] - edge, places[-1] + edge
+    # Room to spare reads as no chance there, which is true only of exact chances with no tail.
+    is_whole = data.is_odds and showing == "exactly" and not any(s.beyond for s in data.series)
+    spare = gap * int(scale.room * (high - low) / gap) if is_whole else 0
+    floor = -edge if places[0] >= 0 else -math.inf
+    low, high = scale.hold(f"x {showing}", (low, high), (max(low - spare, floor), high + spare))
     whole = all(isinstance(x, int) for x in data.xs)
     chart = Layout(width, _HEIGHT, layout.across(view.look.xlabel, low, high, room, "", whole), y)
     few = count <= 2 and len(places) * count <= _MOST_BARS
@@ -86,7 +89,8 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
         marked = len(places) <= _MOST_MARKERS or len(points) == 1
         if data.is_odds and showing == "exactly" and not even:
             points, marked = _down_to_zero(points, gap), False
-        pen = Pen(layout.colour(i), each.dash, i if marked else None)
+        covers = any(each.points == other.points for other in data.series[:i])
+        pen = Pen(layout.colour(i), each.dash or int(covers), i if marked and not covers else None)
         chart.lines.append(Line([x for x, _ in points], [y for _, y in points], pen, steps))
     stride = math.ceil(len(places) / _MOST_SPOTS)
     for x, at in zip(data.xs[::stride], places[::stride], strict=True):

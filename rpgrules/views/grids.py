@@ -110,4 +110,4 @@ def _ink(colour: str) -> str:
     if not colour:
         return ""
     red, green, blue = bytes.fromhex(colour[1:])
-    return "#000000" if 3 * red + 6 * green + blue > 1080 else "#FFFFFF"
+    return "#000000" if 3 * red + 6 * green + blue > 1300 else "#FFFFFF"

@@ -25,6 +25,11 @@ def element(tag: str, kind: str, text: str) -> str:
     return f'<{tag} class="rpg-{kind}">{escape(text)}</{tag}>' if text else ""
 
 
+def answer(view: View, chart: Layout) -> str:
+    """The chart beside its numbers."""
+    return figure(view, chart) + numbers(view)
+
+
 def figure(view: View, chart: Layout) -> str:
     """The chart, with its title, settings, legend and notes as text that wraps."""
     keys = "".join(

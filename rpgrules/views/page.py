@@ -106,7 +106,7 @@ def _opening(bench: Bench, state: State) -> str:
     """What shows before the script has run."""
     try:
         view = bench.view(state)
-        body = markup.figure(view, arrange(view, WIDTH, Scale.roomy())) + markup.numbers(view)
+        body = markup.answer(view, arrange(view, WIDTH, Scale.roomy()))
     except Exception as error:
         body = screen.problem(bench.explain(error))
     return screen.answer(body, {})

@@ -1,6 +1,6 @@
 """The line between an explorer and `explorer.js`, made of plain widgets.
 
-The script writes each request into a hidden text box, and reads replies from a hidden HTML widget.
+The script writes each request into a hidden text box, and reads replies from hidden HTML widgets.
 So it needs no extension beyond ipywidgets, version 7 or 8.
 """
 
@@ -29,7 +29,15 @@ class Wire:
         self._answer = answer
         self.requests = _Requests(layout={"display": "none"}).add_class("rpg-requests")
         self.replies = ipywidgets.HTML(layout={"display": "none"}).add_class("rpg-replies")
+        self.previews = ipywidgets.HTML(layout={"display": "none"}).add_class("rpg-previews")
         self.requests.observe(self._receive, "value")
+
+    def preview(self, state: dict[str, Any], body: str) -> None:
+        """Send an answer before it is asked for, so that the browser can show it at once."""
+        self.previews.value = escape(json.dumps({"state": state, "body": body}))
+
+    def withdraw_previews(self) -> None:
+        self.previews.value = ""
 
     def _receive(self, change: Any) -> None:
         request, finished = json.loads(change.new), threading.Event()

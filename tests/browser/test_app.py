@@ -42,7 +42,7 @@ def test_the_app_by_keyboard_on_a_phone(servers, page):
     page.reload()
     expect(explorer.locator(".rpg-legend li")).to_have_text(legend)
     servers.stop()
-    slider.press("ArrowRight")
+    slider.press("Home")
     expect(explorer.get_by_role("status")).to_contain_text("Reload the page")
     expect(explorer.locator(".rpg-settings")).to_have_text("Six sided dice: 3")
 

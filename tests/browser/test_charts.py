@@ -13,7 +13,7 @@ def test_every_chart_of_a_notebook_fits_a_phone_and_a_desk(path, page, monkeypat
     for width in (300, 340, 560):
         page.set_viewport_size({"width": width, "height": 800})
         for view in [*plots, *(explorer._view for explorer in explorers)]:
-            body = markup.figure(view, arrange(view, width, Scale.roomy())) + markup.numbers(view)
+            body = markup.answer(view, arrange(view, width, Scale.roomy()))
             style = f"body {{ margin: 0; font-family: sans-serif }} {screen.CSS}"
             shown = screen.answer(body, {})
             page.set_content(f'<style>{style}</style><div class="rpg-explorer">{shown}</div>')
