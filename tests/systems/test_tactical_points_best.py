@@ -11,6 +11,7 @@ from rpgrules import Game
 from rpgrules.systems import tactical_points as tp
 from rpgrules.systems.tactical_points import Power, Rules, Stunt
 
+pytestmark = pytest.mark.slow
 SWITCHES = (
     "failure_burns_resources",
     "failure_counts_as_use",
