@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 from rpgrules.engine.game import Game
 from rpgrules.engine.table import Table
 from rpgrules.engine.terms import Decision, End, RuleError
+from rpgrules.odds.composing import combine
 from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.faces import Icons
 from rpgrules.odds.limits import TooLarge, limits
-from rpgrules.odds.notation import dice
+from rpgrules.odds.notation import dice, pool
 from rpgrules.odds.outcomes import NEVER
-from rpgrules.odds.pools import d
+from rpgrules.odds.pools import Deck
 from rpgrules.odds.text import percent
+from rpgrules.odds.uniform import d
 
 if TYPE_CHECKING:
     from rpgrules.design.grids import sweep, tune
@@ -21,18 +24,22 @@ if TYPE_CHECKING:
 __all__ = [
     "NEVER",
     "Decision",
+    "Deck",
     "Distribution",
     "End",
     "Game",
+    "Icons",
     "RuleError",
     "Table",
     "TooLarge",
+    "combine",
     "d",
     "dice",
     "explore",
     "limits",
     "percent",
     "plot",
+    "pool",
     "sweep",
     "tune",
 ]

@@ -10,12 +10,14 @@ import sympy
 from rpgrules.engine.meter import MOVE, Meter
 from rpgrules.engine.outlook import Outlook
 from rpgrules.odds.base import Odds
+from rpgrules.odds.composing import chance_of
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless import Endless
 from rpgrules.odds.exact import Number
 from rpgrules.odds.limits import check_memory, check_steps
 from rpgrules.odds.outcomes import NEVER
 from rpgrules.odds.progress import progress
+from rpgrules.odds.series import Series
 
 _QUICK = 1_000_000  # states times steps, up to which every length is listed at once
 
@@ -64,6 +66,11 @@ class Length(Endless):
 
     def _never(self) -> Number:
         return self._ask(Outlook.endings).chance(NEVER) if self._may_last else sympy.S.Zero
+
+    def _series(self) -> Series | None:
+        if self._may_last or self._symbolic() or self._rounded():
+            return None
+        return Series.fitted(lambda n: (chance_of(self, k) for k in range(n)), len(self._onward), 1)
 
     def _symbolic(self) -> bool:
         return self._outlook.chain.graph.symbolic

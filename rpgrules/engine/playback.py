@@ -10,14 +10,18 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
+import sympy
+
 from rpgrules.engine.graph import open_choice
 from rpgrules.engine.guided import place_of
 from rpgrules.engine.states import Inspector
-from rpgrules.engine.table import Amounts, Fork, Reader, Table, describe, listed
+from rpgrules.engine.table import Amounts, Bands, Fork, Reader, Table, describe, listed
 from rpgrules.engine.terms import Decision, End, Rule, fault
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import Number, canonical, is_number
+from rpgrules.odds.faces import ordered
 from rpgrules.odds.limits import limits
+from rpgrules.odds.pools import Pool
 from rpgrules.odds.text import brief
 
 
@@ -89,11 +93,24 @@ class Narrator(Table):
         fork = self._reader.fork(kind, request)
         if kind == "chance" and len(fork.answers) == 1:
             return fork.answers[0]
+        if isinstance(request, Bands):
+            return self._band(request, fork)
         answer, shown = self._draw(kind, request, fork), ""
         if kind == "check" and not isinstance(answer, bool):
             answer, shown = bool(answer >= canonical(request[1])), f" (rolled {answer})"
         self._lines.append(describe(kind, request, answer) + shown)
         return answer
+
+    def _band(self, bands: Bands, fork: Fork) -> int:
+        total = self._total(bands)
+        reached = self._draw("roll", bands, fork) if total is None else bands.reached(total)
+        shown = "" if total is None else f" (rolled {total})"
+        self._lines.append(describe("roll", bands, f"reaches {reached}") + shown)
+        return int(reached)
+
+    def _total(self, bands: Bands) -> Any:
+        """The total behind a band, or None where there is no need for one."""
+        return None
 
     def roll(self, dice: Any) -> Any:
         return self._answer("roll", dice)
@@ -147,11 +164,14 @@ class Improviser(Sampler):
     def _draw(self, kind: str, request: Any, fork: Fork) -> Any:
         if kind != "check":
             return super()._draw(kind, request, fork)
-        odds = self._reader.odds(request[0])
+        total = self._total(Bands(request[0], ()))
+        return True if total is sympy.oo else total
+
+    def _total(self, bands: Bands) -> Any:
+        odds = self._reader.odds(bands.roll)
         if isinstance(odds, Distribution):
             return super()._draw("roll", odds, self._reader.fork("roll", odds))
-        total = odds.quantile(Fraction(2 * self._random.getrandbits(64) + 1, 2**65))
-        return total if isinstance(total, int) else True
+        return odds.quantile(Fraction(2 * self._random.getrandbits(64) + 1, 2**65))
 
     def _pick(self, decision: Decision) -> tuple[int, str]:
         return self._random.randrange(len(decision.options)), " (picked at random)"
@@ -184,6 +204,9 @@ class Script(Narrator):
     def _draw(self, kind: str, request: Any, fork: Fork) -> Any:
         purpose = describe(kind, request, None).rpartition(":")[0]
         answer = canonical(self._next("rolls", purpose))
+        if isinstance(request, Pool) and answer not in fork.answers:  # in any order, or one alone
+            answer = tuple(ordered(answer)) if isinstance(answer, list | tuple) else answer
+            answer = answer if answer in fork.answers or len(request) > 1 else (answer,)
         if kind == "check" and not isinstance(answer, bool):
             if is_number(answer) and self._reader.odds(request[0]).chance(answer) != 0:
                 return answer
@@ -195,6 +218,18 @@ class Script(Narrator):
             shown[10:-2] = ["..."] if len(shown) > 13 else shown[10:-2]
             remedy = f"Script one of {', '.join(shown)}"
         raise fault(self._reader.state, f"the roll {answer!r} is impossible for {purpose}", remedy)
+
+    def _total(self, bands: Bands) -> Any:
+        purpose = describe("roll", bands, None).rpartition(":")[0]
+        total = canonical(self._next("rolls", purpose))
+        if (
+            is_number(total)
+            and not isinstance(total, bool)
+            and self._reader.odds(bands.roll).chance(total)
+        ):
+            return total
+        cause = f"the roll {total!r} is impossible for {purpose}"
+        raise fault(self._reader.state, cause, "Script a total that these dice can make")
 
     def _pick(self, decision: Decision) -> tuple[int, str]:
         pick = self._next("choices", f"{decision.name!r}, among {list(decision.options)}")

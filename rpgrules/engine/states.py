@@ -15,6 +15,7 @@ from rpgrules.odds import slips
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.limits import TooLarge, limits
 from rpgrules.odds.outcomes import parts
+from rpgrules.odds.pools import Deck
 from rpgrules.odds.text import brief
 
 _BY_IDENTITY: Any = object.__hash__
@@ -91,6 +92,8 @@ def _can_change(value: Any) -> bool:
 def _inside(value: Any) -> Iterable[Any]:
     if isinstance(value, tuple | frozenset):
         return value
+    if isinstance(value, Deck):
+        return value._copies
     if isinstance(value, Fraction | sympy.Rational):
         return (value.numerator, value.denominator) * 3  # fractions are that much slower to compare
     if isinstance(value, sympy.Basic):

@@ -1,5 +1,6 @@
 """The table that a rule rolls on, and the reading of what a rule asks of it."""
 
+import dataclasses
 import functools
 import itertools
 from abc import ABC, abstractmethod
@@ -13,6 +14,7 @@ from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.exact import canonical, fraction, is_formula, is_number
 from rpgrules.odds.limits import limits
+from rpgrules.odds.pools import Deck, Pool
 from rpgrules.odds.text import brief
 
 
@@ -23,7 +25,23 @@ class Table(ABC):
 
     @abstractmethod
     def roll(self, dice: Any) -> Any:
-        """One outcome of notation, a `Distribution` or a mapping of outcome to weight."""
+        """One outcome of notation, a `Distribution` or a mapping of outcome to weight.
+
+        A pool gives the sorted tuple of its faces.
+        """
+
+    def draw(self, deck: Deck, n: int = 1) -> tuple[tuple[Any, ...], Deck]:
+        """The sorted tuple of `n` cards, and the deck that is left."""
+        if not isinstance(deck, Deck):
+            raise TypeError(f"draw takes a Deck(cards), not {brief(deck)}")
+        hand = self.roll(deck.draw(n))
+        return hand, deck._without(hand)
+
+    def band(self, roll: Any, targets: Iterable[Any]) -> int:
+        """How many of the targets one roll reaches. It takes exploding dice."""
+        targets = [targets] if is_number(targets) else targets
+        reached: int = self.roll(Bands(roll, tuple(sorted(targets))))
+        return reached
 
     @abstractmethod
     def check(self, dice: Any, target: Any) -> bool:
@@ -43,6 +61,17 @@ class Table(ABC):
 
     def note(self, text: object) -> None:  # noqa: B027 (only a story listens)
         """Add a line to the story of a playthrough."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Bands:
+    """What `band` rolls."""
+
+    roll: Any
+    targets: tuple[Any, ...]
+
+    def reached(self, total: Any) -> int:
+        return sum(bool(total >= canonical(target)) for target in self.targets)
 
 
 class Fork(NamedTuple):
@@ -72,6 +101,11 @@ class Reader:
             return self._odds[dice]
         if isinstance(dice, Odds):
             return dice
+        if isinstance(dice, Pool):
+            return dice.map(tuple)
+        if isinstance(dice, Bands):
+            reach = [1, *map(self.total(dice.roll).at_least, dice.targets), 0]
+            return Distribution({n: a - b for n, (a, b) in enumerate(itertools.pairwise(reach))})
         if hasattr(dice, "items"):
             return Distribution(
                 dice if self._doubts else {x: canonical(w) for x, w in dice.items()}
@@ -81,6 +115,13 @@ class Reader:
             f"the step rolls {dice!r}, which is not dice",
             'Give notation such as "d6", a Distribution, or a dict of outcome to weight',
         )
+
+    def total(self, dice: Any) -> Odds:
+        """The odds of a roll that is to be compared with a target."""
+        if isinstance(dice, Pool):
+            cause = "the step compares a whole pool with a target"
+            raise fault(self.state, cause, "Use its highest(), sum() or count(faces)")
+        return self.odds(dice)
 
     def fork(self, kind: str, request: Any) -> Fork:
         """The fork for a "roll" of dice, a "check" of (dice, target), or a "chance" p."""
@@ -102,7 +143,7 @@ class Reader:
             return self._faces(self.odds(request))
         if kind == "check":
             checks.number("target", request[1])
-            request = self.odds(request[0]).at_least(request[1])
+            request = self.total(request[0]).at_least(request[1])
         if slips.is_rounded(request):
             self._doubt(request)
         try:
@@ -124,7 +165,7 @@ class Reader:
             raise fault(
                 self.state,
                 "the step rolls dice that have no last outcome",
-                "Use table.check(dice, target), or roll dice(...).capped(n) if all results "
+                "Use table.check or table.band, or roll dice(...).capped(n) if all results "
                 "from n up do the same",
             )
         if type(odds._total) is int:
@@ -195,7 +236,9 @@ def describe(kind: str, request: Any, answer: Any) -> str:
     """A request and its answer, in words."""
 
     def name(dice: Any) -> str:
-        return dice if isinstance(dice, str) else "roll"
+        if isinstance(dice, Bands):
+            return f"{name(dice.roll)} against {', '.join(map(str, dice.targets))}"
+        return str(dice) if isinstance(dice, str | Pool) else "roll"
 
     shown = answer if isinstance(answer, str) else brief(answer, str)
     if kind == "roll":

@@ -93,7 +93,8 @@ class Walker(Table):
         return limits.refusal(
             "paths",
             f"In state {brief(self._reader.state)}, the step has too many ways through it",
-            'Roll several dice as one ("3d6"), use table.check, or split the step in two',
+            'Roll several dice as one ("3d6") or as a pool (pool("7d6")), use table.check, or '
+            "split the step in two",
         )
 
     def _open(self, kind: str, request: Any, fork: Fork) -> Frame:

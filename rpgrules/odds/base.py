@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 import textwrap
 from abc import ABC, abstractmethod
@@ -20,11 +21,40 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 60
 
 
+def _composing() -> Any:
+    """The module that makes rolls from rolls. It is built on the subclasses, so it loads last."""
+    return importlib.import_module("rpgrules.odds.composing")
+
+
 class Odds(ABC):
     """What `Distribution` and the endless distributions have in common."""
 
     _notation = ""
     """What `dice` or `d` made it from, if one of them did."""
+    _reading = ""
+
+    @property
+    def reading(self) -> str:
+        """How `dice` read its notation, in words; "" for odds that were made some other way."""
+        return self._reading
+
+    def then(self, f: Callable[[Any], Any]) -> Any:
+        """As `map`, but dice that `f` returns are rolled."""
+        return _composing().combine(f, self)
+
+    def reroll(self, faces: Any, times: int | None = 1) -> Any:
+        """The roll, made again on these faces so many `times`, or with None until it is another."""
+        return _composing().reroll(self, faces, times)
+
+    def explode(self, faces: Any = None, times: int | None = None) -> Any:
+        """The total, rolling again on these faces, or else on the top one."""
+        return _composing().explode(self, faces, times)
+
+    def __matmul__(self, roll: Any) -> Any:
+        return _composing().repeated(self, roll)
+
+    def __rmatmul__(self, count: Any) -> Any:
+        return _composing().repeated(count, self)
 
     def chance(self, outcome: Any) -> Number:
         """The chance of exactly this outcome."""

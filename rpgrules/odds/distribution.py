@@ -17,6 +17,7 @@ from flint import fmpz_poly
 from rpgrules.odds import checks, slips
 from rpgrules.odds.base import Odds
 from rpgrules.odds.exact import Number, canonical, exact, fraction, is_formula, is_number, ratio
+from rpgrules.odds.faces import Icons
 from rpgrules.odds.limits import check_size
 from rpgrules.odds.outcomes import PLAIN, End, clash, named_parts, parts, same
 from rpgrules.odds.rounding import check_mean, check_share, reaches
@@ -25,8 +26,7 @@ from rpgrules.odds.text import brief
 _MOST_COMPARED = 500  # outcomes, with one that is asked for and missing
 _ROLL_THEM = (
     "The outcomes are themselves dice, which nothing has rolled. Inside a step, roll them with "
-    "table.roll(dice). Outside one, ask "
-    "Game(lambda _, table: End(table.roll(table.roll(odds))), 0).endings()"
+    "table.roll(dice). Outside one, use then(f) in place of map(f), or then(lambda dice: dice)"
 )
 
 
@@ -297,7 +297,7 @@ class Distribution(Odds, Mapping[Any, Number]):
 
     def _combine(self, op: Callable[[Any, Any], Any], other: Any) -> Any:
         other = adopted(other)
-        if is_number(other):
+        if is_number(other) or isinstance(other, Icons):
             other = Distribution({other: 1})
         if not isinstance(other, Distribution):
             return NotImplemented

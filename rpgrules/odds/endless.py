@@ -188,13 +188,34 @@ class Endless(Odds):
         other = Distribution({other: 1}) if is_number(other) else adopted(other)
         return Sum(self, other) if isinstance(other, Endless | Distribution) else NotImplemented
 
-    def __mul__(self, other: Any) -> Odds:
-        self._refuse("Multiplying or subtracting")
+    def _series(self) -> Any:
+        """The same odds as a `Series`, or None if they cannot be one."""
+        return None
+
+    def _times(self, factor: int) -> Endless:
+        return Scaled(self, factor)
+
+    def _floored(self, by: int) -> Any:
+        return Floored(self, by)
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other := adopted(other), Distribution):
+            check_size("This product", 1000 * len(other) ** 2)
+            return other.then(lambda factor: self * factor)
+        if isinstance(other, Endless):
+            self._refuse("Multiplying by another endless roll")
+        factor = checks.whole("the multiplier of an endless distribution", other)
+        return self._times(factor) if factor else Distribution({0: 1})
+
+    def __floordiv__(self, other: Any) -> Any:
+        if not (by := checks.whole("the divisor of an endless distribution", other)):
+            raise ZeroDivisionError("An endless distribution cannot be divided by 0")
+        return self._floored(by) if by > 0 else (self * -1) // -by
 
     def __truediv__(self, other: Any) -> NoReturn:
-        self._refuse("Dividing")
+        self._refuse("Dividing, other than with //,")
 
-    __floordiv__ = __mod__ = __truediv__
+    __mod__ = __truediv__
 
     def __radd__(self, other: Any) -> Any:
         return self + other
@@ -202,7 +223,7 @@ class Endless(Odds):
     def __rmul__(self, other: Any) -> Any:
         return self * other
 
-    def __neg__(self) -> Odds:
+    def __neg__(self) -> Any:
         return self * -1
 
     def __sub__(self, other: Any) -> Any:
@@ -260,6 +281,13 @@ class Sum(Endless):
         a, b = self._a._never(), self._b._chance(NEVER) or 0
         return self._number(a + b - a * b)
 
+    def _series(self) -> Any:
+        a, b = (
+            self._a._series(),
+            self._b if isinstance(self._b, Distribution) else self._b._series(),
+        )
+        return None if a is None or b is None else (a + b)._series() if a.of(b) else None
+
     def _rounded(self) -> bool:
         return self._a._rounded() or self._b._rounded()
 
@@ -280,3 +308,109 @@ class Sum(Endless):
 
     def variance(self) -> Number:
         return tidy(self._a.variance() + self._b.variance())
+
+
+class _Derived(Endless):
+    """An endless distribution with a whole number applied to it."""
+
+    def __init__(self, base: Endless, number: int) -> None:
+        self._base, self._number = base, number
+
+    def _key(self) -> Any:
+        return self._base, self._number
+
+    def _never(self) -> Number:
+        return self._base._never()
+
+    def _symbolic(self) -> bool:
+        return self._base._symbolic()
+
+    def _rounded(self) -> bool:
+        return self._base._rounded()
+
+
+class Scaled(_Derived):
+    """Times a number. Only one that is sure to end can be turned round."""
+
+    def __init__(self, base: Endless, number: int) -> None:
+        super().__init__(base, number)
+        if number < 0 and base._never() != 0:
+            self._refuse("Subtracting a wait that may never end")
+        edge = base._low if number > 0 else base._high()
+        self._low = None if edge is None else edge * number
+
+    def _at_most(self, n: int) -> Number:
+        ask = self._base.at_most if self._number > 0 else self._base.at_least
+        return ask(sympy.Rational(n, self._number))
+
+    def _at_least(self, n: int) -> Number:
+        ask = self._base.at_least if self._number > 0 else self._base.at_most
+        return ask(sympy.Rational(n, self._number))
+
+    def _exactly(self, n: int) -> Number:
+        return self._base.chance(sympy.Rational(n, self._number))
+
+    def _later(self, n: int) -> Number:
+        return self._base._later(n // self._number) if self._number > 0 else self._at_least(n + 1)
+
+    def _high(self) -> int | None:
+        edge = self._base._high() if self._number > 0 else self._base._low
+        return None if edge is None else edge * self._number
+
+    def _ends(self) -> tuple[Any, Any]:
+        low, high = sorted(end * self._number for end in self._base._ends())
+        return low, high
+
+    def _series(self) -> Any:
+        return (series := self._base._series()) and series._times(self._number)
+
+    def mean(self) -> Number:
+        return tidy(self._base.mean() * self._number)
+
+    def variance(self) -> Number:
+        return tidy(self._base.variance() * self._number**2)
+
+
+class Floored(_Derived):
+    """Divided by a number above 0, and rounded down."""
+
+    def __init__(self, base: Endless, number: int) -> None:
+        super().__init__(base, number)
+        self._low = None if base._low is None else base._low // number
+
+    def _at_most(self, n: int) -> Number:
+        return self._base.at_most((n + 1) * self._number - 1)
+
+    def _at_least(self, n: int) -> Number:
+        return self._base.at_least(n * self._number)
+
+    def _exactly(self, n: int) -> Number:
+        if not self._rounded():
+            return super()._exactly(n)
+        return sum(map(self._base.chance, range(n * self._number, (n + 1) * self._number)))
+
+    def _later(self, n: int) -> Number:
+        return self._base._later((n + 1) * self._number - 1)
+
+    def _high(self) -> int | None:
+        return None if (high := self._base._high()) is None else high // self._number
+
+    def _ends(self) -> tuple[Any, Any]:
+        low, high = (x if abs(x) is sympy.oo else x // self._number for x in self._base._ends())
+        return low, high
+
+    def _series(self) -> Any:
+        return (series := self._base._series()) and series.of(series._floored(self._number))
+
+    def _moment(self, name: str) -> Number:
+        if self._never() != 0:
+            return sympy.oo
+        if (series := self._series()) is None:
+            self._refuse(f"With formulas or floats, the {name} after //")
+        return getattr(series, name)()
+
+    def mean(self) -> Number:
+        return self._moment("mean")
+
+    def variance(self) -> Number:
+        return self._moment("variance")

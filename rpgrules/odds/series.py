@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from rpgrules.odds import checks
-from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.endless import Endless
 from rpgrules.odds.exact import Number, is_number, ratio
@@ -28,6 +26,7 @@ class Series(Endless):
     def __init__(self, top: Any, up: Any = _ONE, down: Any = _ONE, shift: int = 0) -> None:
         self._top, self._up, self._down, self._shift = top, up, down, shift
         self._low = shift if down.degree() == 0 else None
+        self._known: dict[int, Number] = {}
 
     @classmethod
     def of(cls, odds: Any) -> Series | None:
@@ -36,7 +35,46 @@ class Series(Endless):
         if isinstance(odds, Distribution) and odds._span():
             weights, low = odds._polynomial()
             return cls(fmpq_poly(weights) / odds._total, shift=low)
-        return odds if isinstance(odds, Series) else None
+        return odds._series() if isinstance(odds, Endless) else None
+
+    @classmethod
+    def needed(cls, odds: Any) -> Series:
+        """The same, where nothing else will do."""
+        if (series := cls.of(odds)) is None:
+            raise TypeError(
+                "With an endless roll, this needs whole numbers with exact chances. Use capped(n)"
+            )
+        return series
+
+    @classmethod
+    def fitted(cls, chances: Callable[[int], Iterable[Any]], order: int, lead: int) -> Series:
+        """From its first `chances`, if after `lead` they follow a recurrence of this order."""
+        check_size("This endless roll", 2 * order + lead, 300 * order**2)
+        count = 2 * order + lead
+        # Euclid's algorithm, stopped halfway, gives the one ratio that starts with these terms.
+        a, b, before, up = _X**count, fmpq_poly(list(chances(count))), fmpq_poly(), _ONE
+        while b.degree() >= order + lead:
+            quotient, rest = divmod(a, b)
+            scale = rest[rest.degree()] if rest else 1
+            a, b, before, up = b, rest / scale, up, (before - quotient * up) / scale
+        return cls(b, up)
+
+    @classmethod
+    def blend(cls, parts: Iterable[tuple[Any, Series]]) -> Series:
+        """The sum of the parts' chances, each times its weight, whatever they then add up to."""
+        top, up, down, shift = fmpq_poly(), _ONE, _ONE, None
+        for weight, part in parts:
+            more = weight * part._top
+            if part._up != up or part._down != down:
+                ups, downs = up.gcd(part._up), down.gcd(part._down)
+                more *= (up // ups) * (down // downs)
+                ups, downs = part._up // ups, part._down // downs
+                top, up, down = top * ups * downs, up * ups, down * downs
+            shift, before = part._shift if shift is None else min(shift, part._shift), shift
+            lift = 0 if before is None else before - shift
+            check_size("This roll", len(top) + lift + part._shift - shift, 64 * up.degree() // 8)
+            top = top.left_shift(lift) + more.left_shift(part._shift - shift)
+        return cls(top, up, down, shift or 0)
 
     @classmethod
     def exploding(cls, sides: int, on: int) -> Series:
@@ -46,17 +84,57 @@ class Series(Endless):
 
     @classmethod
     def mixture(cls, parts: Iterable[tuple[Any, Any]]) -> Series:
-        """One of several parts, given as (weight, odds) pairs.
+        """One of several parts, given as (weight, odds) pairs."""
+        parts = list(parts)
+        total = sum(weight for weight, _ in parts)
+        return cls.blend((fmpq(weight, total), cls.needed(odds)) for weight, odds in parts)
 
-        No part has an outcome below 0.
-        """
-        top, up = fmpq_poly(), _ONE
-        for weight, odds in parts:
-            part = cls.of(odds)
-            assert part is not None and part._low is not None
-            top = top * part._up + weight * part._top.left_shift(part._shift) * up
-            up *= part._up
-        return cls(top * up(1) / top(1), up)
+    def _series(self) -> Series:
+        return self
+
+    def settled(self) -> Any:
+        """A `Distribution`, if there turns out to be a last outcome at each end."""
+        weights, rest = divmod(self._top, self._up * self._down)
+        return self if rest else Distribution._of_polynomial(weights.numer(), self._shift)
+
+    def shifted(self, by: int) -> Series:
+        return Series(self._top, self._up, self._down, self._shift + by)
+
+    def run_of(self, p: Any) -> Series:
+        """The sum of a run of these rolls, where each further one is made with chance `p`."""
+        if self._low is not None and self.quantile(0) >= 0:
+            top = self._top.left_shift(max(self._shift, 0)).right_shift(max(-self._shift, 0))
+            return Series((1 - p) * self._up * self._down, self._up * self._down - p * top)
+        if (high := self._high()) is not None and high <= 0:
+            return Series.needed(self * -1).run_of(p)._times(-1)
+        raise ValueError("faces that explode with no limit must all add, or all take away")
+
+    def of_rolls(self, roll: Series) -> Series:
+        """The sum of this many of another roll."""
+        if self._low is None or min(self.quantile(0), roll.quantile(0)) < 0:
+            raise ValueError("An endless number of rolls, and the rolls, must be 0 or more")
+        check_size("This sum", *roll.size(len(self._top) + len(self._up) + abs(self._shift), 20))
+
+        def at(polynomial: Any, shift: int) -> Series:
+            return Series.blend(
+                (c, roll.times(n)) for n, c in enumerate(polynomial.coeffs(), shift) if c
+            )
+
+        top, up = at(self._top, self._shift), at(self._up * self._down, 0)
+        return Series(top._top * up._up * up._down, top._up * top._down * up._top, shift=top._shift)
+
+    def cycle(self) -> tuple[int, int] | None:
+        """An outcome from which the chances repeat in proportion, and how often; or None."""
+        top, up, shift = self._key()
+        if sum(map(bool, up.coeffs())) > 2:
+            return None
+        return shift + top.degree() - up.degree() + 1, max(up.degree(), 1)
+
+    def size(self, count: int, copies: int = 0) -> tuple[int, int]:
+        """The terms and bits in the sum of so many, for `check_size`."""
+        terms = max(len(self._top), len(self._up) + len(self._down) - 1) - 1
+        bits = max(x.numer().height_bits() + x.denom().bit_length() for x in (self._top, self._up))
+        return (count * terms + 1) * (1 + copies), count * bits
 
     @cached_property
     def _tails(self) -> tuple[Any, Any]:
@@ -66,7 +144,11 @@ class Series(Endless):
         return (self._top - b * self._up) // self._down, b
 
     def _at_most(self, n: int) -> Number:
-        n -= self._shift
+        if n not in self._known:
+            self._known[n] = self._up_to(n - self._shift)
+        return self._known[n]
+
+    def _up_to(self, n: int) -> Number:
         upper, lower = self._tails
         below = lower(1) / self._down(1)
         if n >= 0:
@@ -118,21 +200,48 @@ class Series(Endless):
 
     def times(self, count: int) -> Series:
         """The sum of `count` separate rolls."""
+        check_size("This sum", *self.size(count))
         return Series(self._top**count, self._up**count, self._down**count, self._shift * count)
 
-    def __add__(self, other: Any) -> Odds:
-        b = Series.of(other)
+    def __add__(self, other: Any) -> Any:
+        b = (
+            Series.of(other)
+            if isinstance(other, Series) or not isinstance(other, Endless)
+            else None
+        )
         if b is None:
             return super().__add__(other)
         return Series(
             self._top * b._top, self._up * b._up, self._down * b._down, self._shift + b._shift
         )
 
-    def __mul__(self, other: Any) -> Odds:
-        factor = checks.whole("the multiplier of an endless distribution", other)
+    def __abs__(self) -> Any:
+        if self._low is not None and self._low >= 0:
+            return self
+        centred = Series(
+            self._top.left_shift(max(self._shift, 0)),
+            self._up,
+            self._down * _X ** max(-self._shift, 0),
+        )
+        upper, lower = centred._tails
+        degree = centred._down.degree()
+        mirrored = Series(_flip(lower, degree), _flip(centred._down))
+        return Series.blend([(1, Series(upper, self._up)), (1, mirrored)]).settled()
+
+    def _floored(self, by: int) -> Any:
+        """Both denominators are made polynomials in x**by, so only the top's terms need sorting."""
+        check_size("This division", by * (len(self._up) + len(self._down)), 4 * by * len(self._up))
+        top, bottoms = self._top, []
+        for bottom in (self._up, self._down):
+            bottoms.append(_of_powers(bottom, by))
+            top *= bottoms[-1](_X**by) // bottom
+        low, lift = divmod(self._shift, by)
+        terms = top.left_shift(lift).coeffs()
+        sums = [sum(terms[start : start + by]) for start in range(0, len(terms), by)]
+        return Series(fmpq_poly(sums), bottoms[0], bottoms[1], low).settled()
+
+    def _times(self, factor: int) -> Series:
         top, up, down, shift = self._top, self._up, self._down, self._shift
-        if factor == 0:
-            return Distribution({0: 1})
         if factor < 0:
             shift = up.degree() + down.degree() - top.degree() - shift
             top, up, down = _flip(top), _flip(down), _flip(up)
@@ -140,6 +249,22 @@ class Series(Endless):
         check_size("This multiple", factor * max(map(len, (top, up, down))))
         power = _X**factor
         return Series(top(power), up(power), down(power), shift * factor)
+
+
+ONE = Series(_ONE)
+"""The roll that always gives 0."""
+
+
+def _of_powers(polynomial: Any, power: int) -> Any:
+    """The polynomial whose roots are this power of the given one's, by Newton's identities."""
+    degree = polynomial.degree()
+    last = degree * power
+    top = _flip((-_X * polynomial.derivative()).truncate(last + 1), last + degree)
+    sums = top // _flip(polynomial)  # the sums of the powers of one over the roots, reversed
+    terms = [fmpq(1)]
+    for n in range(1, degree + 1):
+        terms.append(-sum(sums[last - k * power] * terms[n - k] for k in range(1, n + 1)) / n)
+    return fmpq_poly(terms)
 
 
 def _flip(polynomial: Any, degree: int | None = None) -> Any:

@@ -29,14 +29,16 @@ def is_ours(frame: FrameType) -> bool:
 def warn(message: str) -> None:
     """Warn, pointing at the user's own line."""
     frame, level = sys._getframe(), 1
-    while is_ours(frame) and frame.f_back:
+    while (is_ours(frame) or frame.f_globals.get("__name__") == "contextlib") and frame.f_back:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)
 
 
-def applied(function: Callable[[Any], Any], outcomes: Iterable[Any]) -> list[Any]:
-    """A function of each outcome, with a warning if it draws from `random`."""
-    ours = str(getattr(function, "__module__", "")).startswith("rpgrules.")
+def applied(
+    function: Callable[[Any], Any], outcomes: Iterable[Any], given: Any = None
+) -> list[Any]:
+    """A function of each outcome, with a warning if it, or the one `given`, draws from `random`."""
+    ours = str(getattr(given or function, "__module__", "")).startswith("rpgrules.")
     before = None if ours else random.getstate()
     results = list(map(function, outcomes))
     if before and before != random.getstate():

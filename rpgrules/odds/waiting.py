@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import sympy
+from flint import fmpq
 
 from rpgrules.odds.endless import Endless
 from rpgrules.odds.exact import Number, is_formula, tidy
 from rpgrules.odds.limits import check_size
+from rpgrules.odds.series import ONE, Series
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,6 +36,11 @@ class Waiting(Endless):
 
     def _key(self) -> tuple[Number, int]:
         return self.p, self.hits
+
+    def _series(self) -> Series | None:
+        if is_formula(self.p) or self.p == 0:
+            return None
+        return ONE.shifted(1).run_of(1 - fmpq(self.p.p, self.p.q)).times(self.hits)
 
     def _never(self) -> Number:
         return sympy.S.One if self.p == 0 else sympy.S.Zero

@@ -11,6 +11,7 @@ import sympy
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.exact import canonical, is_formula, is_number
+from rpgrules.odds.pools import Pool
 from rpgrules.odds.text import brief
 from rpgrules.views.data import Data, Series, overlay
 
@@ -33,6 +34,8 @@ def read(result: Any, heat: bool = False) -> Data:
         raise TypeError("There is nothing to chart. Does the function end with a return?")
     if isinstance(result, str):
         raise TypeError(f"Cannot chart the text {result!r}. If it is a roll, give dice({result!r})")
+    if isinstance(result, Pool):
+        raise TypeError("A pool is no result yet: ask for its highest(), sum() or count(faces)")
     pandas = sys.modules.get("pandas")  # a result can only be its own if it has been imported
     if pandas and isinstance(result, pandas.DataFrame):
         from rpgrules.views.frames import read_frame

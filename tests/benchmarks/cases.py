@@ -15,6 +15,18 @@ PEERS = {
     "pacing, 1000 rounds, no ceiling": ("pacing(1000, must_rest=None)", STORM),
 }
 
+DICE = {
+    name: (f"{call}()", ("icepool",))
+    for name, call in {
+        "highest 10 of six each of d4 to d12": "mixed_pool",
+        "12d10!!kh6": "roll_and_keep",
+        "100d10xcs>=8": "ten_again",
+        "sets in 20d10": "sets",
+        "a function of six sorted ability scores": "scores",
+        "highest 12 of 30 cards, 26 ranks of 8": "cards",
+    }.items()
+}
+
 GROWTH = {
     "spiral, 1000 rounds": "spiral(1000)",
     "marks, H = 300": "marks(300)",

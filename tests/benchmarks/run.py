@@ -39,12 +39,12 @@ def heading(*cells):
     row(*["---"] * len(cells))
 
 
-def peers(runs):
+def peers(runs, workloads=cases.PEERS):
     missing = [peer for peer, package in PEERS.items() if not importlib.util.find_spec(package)]
     for peer in missing:
         print(f"Skipping {peer}. To include it: pip install {PEERS[peer]}")
     heading("Workload", "rpgrules", "icepool", "Storm")
-    for name, (expression, rivals) in cases.PEERS.items():
+    for name, (expression, rivals) in workloads.items():
         results = {tool: [] for tool in ["rpgrules", *rivals] if tool not in missing}
         for _ in range(runs):
             for tool, done in results.items():
@@ -82,6 +82,7 @@ def notebooks(_):
 
 PARTS = {
     "peers": peers,
+    "dice": lambda runs: peers(runs, cases.DICE),
     "systems": lambda runs: alone("with_systems", cases.SYSTEMS, runs),
     "growth": lambda _: alone("with_rpgrules", cases.GROWTH, 1),
     "limits": lambda _: alone("with_rpgrules", cases.LIMITS, 1),

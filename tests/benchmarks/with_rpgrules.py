@@ -44,3 +44,27 @@ def endless_rolling(state, table):
     while table.roll("d6") != 6:
         pass
     return End()
+
+
+def mixed_pool():
+    return dict(rpgrules.pool("6d4", "6d6", "6d8", "6d10", "6d12").highest(10))
+
+
+def roll_and_keep():
+    return rpgrules.dice("12d10!!kh6").at_least(60)
+
+
+def ten_again():
+    return rpgrules.dice("100d10xcs>=8").at_least(10)
+
+
+def sets():
+    return dict(rpgrules.pool("20d10").sets().map(len))
+
+
+def scores():
+    return dict(rpgrules.pool(6, "4d6kh3").map(lambda each: each[-1] + each[-2] - each[0]))
+
+
+def cards():
+    return dict(rpgrules.Deck(dict.fromkeys(range(1, 27), 8)).draw(30).highest(12))

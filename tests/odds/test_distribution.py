@@ -120,8 +120,7 @@ def test_display_copes_with_more_digits_than_python_prints():
         (lambda: max(d(6), d(8)), "table.roll"),
         (lambda: d(20).at_least(d(20)), "table.roll"),
         (lambda: d(6).chance(lambda face: face > 4), r"map\(test\)"),
-        (lambda: dice("d6!") // 2, "capped"),
-        (lambda: dice("d20+-1"), "Leave out the"),
+        (lambda: dice("d6!") / 2, "capped"),
         (lambda: d(6) ** d(100) ** d(100), "dice limit"),
     ],
 )

@@ -22,7 +22,8 @@ TWO_DICE = Distribution(
 @functools.cache
 def _exploded(face: int) -> Odds:
     """The final total when doubles of `face` explode."""
-    return Series.exploding(6, on=face) + 2 * face
+    total: Odds = Series.exploding(6, on=face) + 2 * face
+    return total
 
 
 @functools.cache

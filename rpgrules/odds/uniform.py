@@ -1,0 +1,65 @@
+"""Fair dice, and sums of like ones, which have closed forms that general pools lack."""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from flint import fmpz_poly
+
+from rpgrules.odds import checks
+from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.limits import check_size, limits
+
+
+def d(sides: int | Iterable[Any]) -> Distribution:
+    """One fair die, with so many sides or with these faces.
+
+    >>> (d(20) + 5).mean()
+    31/2
+    """
+    if isinstance(sides, Iterable) and not isinstance(sides, str | Mapping):
+        faces = list(itertools.islice(sides, limits.dice + 1))
+        check_size("This die", len(faces))
+        if not faces:
+            raise ValueError("A die needs at least one face")
+        return Distribution._of((face, 1) for face in faces)
+    check_size("This die", sides := checks.whole("sides", sides, 1))
+    return _die(sides)
+
+
+@functools.lru_cache(maxsize=32)  # a step asks for its dice again on every run
+def _die(sides: int) -> Distribution:
+    die = highest(1, sides, 1)
+    die._notation = f"d{sides}"
+    return die
+
+
+def effort(count: int, sides: int, keep: int) -> tuple[int, int]:
+    """The cost of `highest`, as the outcomes and bits of a plain sum that would cost as much."""
+    outcomes = keep * (sides - 1) + 1
+    if keep < count:
+        outcomes += (outcomes + 10 * (count - keep)) * sides * keep // 50
+    return outcomes, count * (sides - 1).bit_length()
+
+
+def highest(count: int, sides: int, keep: int) -> Distribution:
+    """The sum of the highest `keep` of `count` dice.
+
+    Rolls are grouped by the lowest face kept and by how many dice beat it, never listed.
+    """
+    check_size("This pool of dice", *effort(count, sides, keep))
+    if keep == count or sides == 1:
+        return Distribution._of_polynomial(fmpz_poly([1] * sides) ** keep, keep)
+    total = fmpz_poly()
+    for face in range(1, sides + 1):
+        excess = fmpz_poly([0] + [1] * (sides - face)) if keep > 1 else 0
+        sums = fmpz_poly()
+        for above in reversed(range(keep)):  # Horner's rule in `excess`
+            rest = count - above
+            lower = range(count - keep + 1)  # how many dice may lie under the face
+            ways = sum(math.comb(rest, k) * (face - 1) ** k for k in lower)
+            sums = sums * excess + math.comb(count, above) * ways
+        total += sums.left_shift((face - 1) * keep)
+    return Distribution._of_polynomial(total, keep)
