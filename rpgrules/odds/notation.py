@@ -94,7 +94,7 @@ def _reading(notation: str) -> Iterator[Node]:
             f"Cannot read the dice {notation!r}: {cause}{ending} {_EXAMPLES}"
         ) from None
     for doubt in [*parser.doubts, *_as_a_range(parser.tree)]:
-        slips.warn(f"In {notation!r}, {doubt[0].lower()}{doubt[1:]}")
+        slips.warn(f"In {notation.strip()!r}, {doubt[0].lower()}{doubt[1:]}")
 
 
 def _as_a_range(tree: Node) -> Iterator[str]:

@@ -33,6 +33,7 @@ def test_the_app_by_keyboard_on_a_phone(servers, page):
         ("2d", "no number of sides"),
         ("9999d999", "too large"),
         ("d66", "sides"),
+        ("5d10>=8", "count those that show 8 or more"),
     ]:
         roll.fill(typed)
         roll.press("Enter")
@@ -47,7 +48,9 @@ def test_the_app_by_keyboard_on_a_phone(servers, page):
     expect(explorer.locator(".rpg-settings")).to_have_text("Six sided dice: 3")
 
 
-@pytest.mark.parametrize("name", ["Recharge dice", "Five ways to limit a hero"])
+@pytest.mark.parametrize(
+    "name", ["Recharge dice", "Five ways to limit a hero", "Dice of many games"]
+)
 def test_the_pages_link_to_each_other_and_speak_no_python(servers, page, name):
     page.goto(servers.start("app"))
     for title in (name, "Start here"):
