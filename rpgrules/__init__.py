@@ -3,17 +3,22 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from rpgrules.common import checks
+from rpgrules.common.exact import Number
+from rpgrules.common.limits import TooLarge, limits
+from rpgrules.common.outcomes import NEVER
+from rpgrules.common.text import percent
+from rpgrules.engine.best.plan import Plan
 from rpgrules.engine.game import Game
-from rpgrules.engine.table import Table
-from rpgrules.engine.terms import Decision, End, RuleError
+from rpgrules.engine.rule import Decision, End, RuleError
+from rpgrules.engine.states.requests import Table
+from rpgrules.engine.stories.narrator import Story
+from rpgrules.odds.base import Odds
 from rpgrules.odds.composing import combine
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.faces import Icons
-from rpgrules.odds.limits import TooLarge, limits
 from rpgrules.odds.notation import dice, pool
-from rpgrules.odds.outcomes import NEVER
 from rpgrules.odds.pools import Deck
-from rpgrules.odds.text import percent
 from rpgrules.odds.uniform import d
 
 if TYPE_CHECKING:
@@ -29,9 +34,14 @@ __all__ = [
     "End",
     "Game",
     "Icons",
+    "Number",
+    "Odds",
+    "Plan",
     "RuleError",
+    "Story",
     "Table",
     "TooLarge",
+    "checks",
     "combine",
     "d",
     "dice",

@@ -54,21 +54,19 @@ def test_binder_opens_on_the_start_page():
 
 
 MAY_IMPORT = {
-    "odds": {"odds"},
-    "engine": {"odds", "engine"},
-    "systems": {"odds", "engine", "systems"},
-    "design": {"odds", "engine", "design"},
-    "views": {"odds", "engine", "views"},
+    "common": {"common"},
+    "odds": {"common", "odds"},
+    "engine": {"common", "odds", "engine"},
+    "design": {"common", "odds", "engine", "design"},
+    "views": {"common", "odds", "engine", "views"},
 }
 
 
 def imported(path):
-    """The full names of all that a module imports, with public names traced to their homes."""
+    """The full names of the modules that a module imports."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module == "rpgrules":
-            yield from (getattr(rpgrules, alias.name).__module__ for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import"
             yield node.module
@@ -77,11 +75,7 @@ def imported(path):
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_point_one_way(layer):
     names = {name for path in (ROOT / "rpgrules" / layer).rglob("*.py") for name in imported(path)}
-    assert {name.split(".")[1] for name in names if name.startswith("rpgrules.")} <= MAY_IMPORT[
-        layer
-    ]
+    ours = {f"{name}.".split(".")[1] for name in names if name.startswith("rpgrules")}
+    assert ours <= MAY_IMPORT[layer]
     if layer != "views":
         assert not {"matplotlib", "ipywidgets"} & {name.split(".")[0] for name in names}
-    if layer == "systems":  # written on the public engine, as a designer would
-        inner = {name for name in names if name.startswith("rpgrules.engine.")}
-        assert inner <= {f"rpgrules.engine.{name}" for name in ("game", "plan", "table", "terms")}

@@ -10,13 +10,13 @@ from typing import Any
 import pandas
 import sympy
 
+from rpgrules.common.exact import Number, canonical, exact, is_number
+from rpgrules.common.limits import limits
+from rpgrules.common.progress import progress
 from rpgrules.design.results import Results
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import adopted
 from rpgrules.odds.endless import Endless
-from rpgrules.odds.exact import Number, canonical, exact, is_number
-from rpgrules.odds.limits import limits
-from rpgrules.odds.progress import progress
 
 _UNSET: Any = object()
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas
 import sympy
 
-from rpgrules.odds.text import decimal
+from rpgrules.common.text import decimal
 
 _READABLE = 10_000  # the largest denominator worth showing
 

@@ -11,26 +11,28 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import sympy
 
-from rpgrules.engine import names, playback, totals
-from rpgrules.engine.chain import Chain
-from rpgrules.engine.choices import ending_goal, tally_goal
-from rpgrules.engine.formulas import FormulaChain
-from rpgrules.engine.graph import Graph
-from rpgrules.engine.guided import Guided, place_of
-from rpgrules.engine.length import length
-from rpgrules.engine.meter import PLAYED, Meter
-from rpgrules.engine.outlook import Outlook
-from rpgrules.engine.plan import Plan
-from rpgrules.engine.states import Inspector
-from rpgrules.engine.table import Table
-from rpgrules.engine.terms import Decision, End, Imprecise, Rule, RuleError, fault
-from rpgrules.odds import checks
+from rpgrules.common import checks
+from rpgrules.common.exact import Number, is_formula
+from rpgrules.common.limits import check_steps
+from rpgrules.common.meter import PLAYED, Meter
+from rpgrules.common.progress import progress
+from rpgrules.common.text import brief
+from rpgrules.engine.best.one_step import ending_goal, tally_goal
+from rpgrules.engine.best.plan import Plan
+from rpgrules.engine.chains import final_totals as totals
+from rpgrules.engine.chains.in_formulas import FormulaChain
+from rpgrules.engine.chains.length import length
+from rpgrules.engine.chains.stepping import Chain
+from rpgrules.engine.chains.to_the_end import Outlook
+from rpgrules.engine.rule import Decision, End, Imprecise, Rule, RuleError, fault
+from rpgrules.engine.states import lookup as names
+from rpgrules.engine.states.graph import Graph
+from rpgrules.engine.states.inspector import Inspector
+from rpgrules.engine.states.policies import Guided, place_of
+from rpgrules.engine.states.requests import Table
+from rpgrules.engine.stories import narrator as playback
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import Number, is_formula
-from rpgrules.odds.limits import check_steps
-from rpgrules.odds.progress import progress
-from rpgrules.odds.text import brief
 
 if TYPE_CHECKING:
     import pandas
@@ -92,7 +94,7 @@ class Game:
         count = self._graph.reach(steps)
         if exact:
             return (FormulaChain if self._graph.symbolic else Chain)(self._graph, count)
-        from rpgrules.engine.floats import FloatChain
+        from rpgrules.engine.chains.in_floats import FloatChain
 
         self._needs_numbers("exact=False", steps)
         return FloatChain(self._graph, count)
@@ -226,7 +228,7 @@ class Game:
 
     def paths(self, state: Any = None) -> pandas.DataFrame:
         """Every way through one step, from `state` or else from the start."""
-        from rpgrules.engine import reports
+        from rpgrules.engine.stories import estimates as reports
 
         Inspector(state := self.start if state is None else state, "The state is")
         rule = (lambda end, _: end) if type(state) is End else self.step
@@ -255,7 +257,7 @@ class Game:
 
     def simulate(self, runs: int, seed: Any, steps: int | None = None) -> pandas.DataFrame:
         """Estimates of the length, the tallies and the endings, with 95% confidence intervals."""
-        from rpgrules.engine import reports
+        from rpgrules.engine.stories import estimates as reports
 
         steps, sampler = self._steps(steps), playback.Sampler(seed)
         runs = checks.whole("runs", runs, 2, 1_000_000)

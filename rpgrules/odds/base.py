@@ -9,9 +9,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from rpgrules.odds import checks, slips
-from rpgrules.odds.exact import Number, canonical, is_formula, is_number
-from rpgrules.odds.text import brief, decimal, html_table, percent, short, text_table
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import Number, canonical, is_formula, is_number
+from rpgrules.common.text import brief, decimal, html_table, percent, short, text_table
 
 if TYPE_CHECKING:
     import pandas

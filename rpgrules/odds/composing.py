@@ -7,13 +7,13 @@ from typing import Any
 
 from flint import fmpq
 
-from rpgrules.odds import checks, slips
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import canonical, is_formula, is_number, ratio
+from rpgrules.common.limits import check_size
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.endless import Endless
-from rpgrules.odds.exact import canonical, is_formula, is_number, ratio
 from rpgrules.odds.faces import Icons, Test, as_test, far_end
-from rpgrules.odds.limits import check_size
 from rpgrules.odds.series import ONE, Series
 
 

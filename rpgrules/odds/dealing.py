@@ -11,8 +11,8 @@ from typing import Any, Protocol
 
 from flint import fmpq, fmpq_poly
 
-from rpgrules.odds.limits import check_size, check_work
-from rpgrules.odds.progress import progress
+from rpgrules.common.limits import check_size, check_work
+from rpgrules.common.progress import progress
 
 Left = tuple[int, ...]
 Deal = tuple[Left, int, Any]

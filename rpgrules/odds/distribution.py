@@ -14,14 +14,14 @@ from typing import Any
 import sympy
 from flint import fmpz_poly
 
-from rpgrules.odds import checks, slips
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import Number, canonical, exact, fraction, is_formula, is_number, ratio
+from rpgrules.common.limits import check_size
+from rpgrules.common.outcomes import PLAIN, End, clash, named_parts, parts, same
+from rpgrules.common.text import brief
 from rpgrules.odds.base import Odds
-from rpgrules.odds.exact import Number, canonical, exact, fraction, is_formula, is_number, ratio
 from rpgrules.odds.faces import Icons
-from rpgrules.odds.limits import check_size
-from rpgrules.odds.outcomes import PLAIN, End, clash, named_parts, parts, same
 from rpgrules.odds.rounding import check_mean, check_share, reaches
-from rpgrules.odds.text import brief
 
 _MOST_COMPARED = 500  # outcomes, with one that is asked for and missing
 _ROLL_THEM = (

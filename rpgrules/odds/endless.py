@@ -10,15 +10,15 @@ from typing import Any, NoReturn
 
 import sympy
 
-from rpgrules.odds import checks, slips
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import Number, fraction, is_formula, is_number, tidy
+from rpgrules.common.limits import check_size, check_work
+from rpgrules.common.outcomes import NEVER
+from rpgrules.common.progress import progress
+from rpgrules.common.text import brief
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
-from rpgrules.odds.exact import Number, fraction, is_formula, is_number, tidy
-from rpgrules.odds.limits import check_size, check_work
-from rpgrules.odds.outcomes import NEVER
-from rpgrules.odds.progress import progress
 from rpgrules.odds.rounding import reaches
-from rpgrules.odds.text import brief
 
 _TAIL = sympy.Rational(1, 1000)  # a table stops where this much is left, and says so
 _MOST_LISTED = 300

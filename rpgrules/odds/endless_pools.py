@@ -7,9 +7,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from rpgrules.common.limits import check_size, check_work
 from rpgrules.odds.composing import chance_of
 from rpgrules.odds.dealing import Climb, Dice, Left
-from rpgrules.odds.limits import check_size, check_work
 from rpgrules.odds.series import ONE, Series
 
 

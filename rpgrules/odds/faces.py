@@ -7,8 +7,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from rpgrules.odds import checks
-from rpgrules.odds.exact import canonical, is_number
+from rpgrules.common import checks
+from rpgrules.common.exact import canonical, is_number
 
 Test = Callable[[Any], Any]
 

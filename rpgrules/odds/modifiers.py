@@ -7,11 +7,11 @@ from typing import Any
 
 from flint import fmpq
 
+from rpgrules.common.limits import check_size, check_work
 from rpgrules.odds import uniform
 from rpgrules.odds.composing import chance_of, combine, explode, mixture, repeated, reroll, split
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless_pools import extra_dice
-from rpgrules.odds.limits import check_size, check_work
 from rpgrules.odds.pools import DicePool, _distribution
 from rpgrules.odds.series import ONE, Series
 from rpgrules.odds.syntax import EXPLOSIONS, KEEPS, Modifier

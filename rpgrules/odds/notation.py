@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rpgrules.odds import checks, modifiers, slips, uniform
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import is_number
+from rpgrules.common.limits import check_size
+from rpgrules.odds import modifiers, uniform
 from rpgrules.odds.composing import as_roll, combine
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless import Endless
-from rpgrules.odds.exact import is_number
-from rpgrules.odds.limits import check_size
 from rpgrules.odds.pools import DicePool, Pool
 from rpgrules.odds.syntax import COMPARISONS, KEEPS, Apply, Dice, Group, Modifier, Node, Parser
 from rpgrules.odds.wording import in_words

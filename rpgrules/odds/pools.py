@@ -12,16 +12,17 @@ from typing import Any
 
 from flint import fmpq
 
-from rpgrules.odds import checks, dealing, slips
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import canonical, is_number, ratio
+from rpgrules.common.limits import check_size
+from rpgrules.common.outcomes import clash, named_parts
+from rpgrules.common.text import brief
+from rpgrules.odds import dealing
 from rpgrules.odds.composing import chance_of, finite, repeated, split
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless_pools import kept_sum
-from rpgrules.odds.exact import canonical, is_number, ratio
 from rpgrules.odds.faces import as_test, ordered
-from rpgrules.odds.limits import check_size
-from rpgrules.odds.outcomes import clash, named_parts
 from rpgrules.odds.series import Series
-from rpgrules.odds.text import brief
 
 
 def _distribution(chances: Iterable[tuple[Any, Any]]) -> Distribution:

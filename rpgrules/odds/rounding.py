@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rpgrules.odds import slips
+from rpgrules.common import slips
 
 _NOISE = 1e-12
 """The share of a sum of floats that rounding can account for, after thousands of steps."""

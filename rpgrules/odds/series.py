@@ -8,10 +8,10 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from rpgrules.common.exact import Number, is_number, ratio
+from rpgrules.common.limits import check_size
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.endless import Endless
-from rpgrules.odds.exact import Number, is_number, ratio
-from rpgrules.odds.limits import check_size
 
 _ONE, _X = fmpq_poly([1]), fmpq_poly([0, 1])
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from flint import fmpz_poly
 
-from rpgrules.odds import checks
+from rpgrules.common import checks
+from rpgrules.common.limits import check_size, limits
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.limits import check_size, limits
 
 
 def d(sides: int | Iterable[Any]) -> Distribution:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import sympy
 from flint import fmpq
 
+from rpgrules.common.exact import Number, is_formula, tidy
+from rpgrules.common.limits import check_size
 from rpgrules.odds.endless import Endless
-from rpgrules.odds.exact import Number, is_formula, tidy
-from rpgrules.odds.limits import check_size
 from rpgrules.odds.series import ONE, Series
 
 

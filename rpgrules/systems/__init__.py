@@ -6,7 +6,16 @@ from rpgrules.systems import (
     fate_marks,
     fatigue_4e,
     recharge,
+    settings,
     tactical_points,
 )
 
-__all__ = ["bash_fatigue", "comparison", "fate_marks", "fatigue_4e", "recharge", "tactical_points"]
+__all__ = [
+    "bash_fatigue",
+    "comparison",
+    "fate_marks",
+    "fatigue_4e",
+    "recharge",
+    "settings",
+    "tactical_points",
+]

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from rpgrules import Distribution, End, Game, Table
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules.common import checks
+from rpgrules.common.exact import Number
 
 __all__ = ["measure"]
 

@@ -3,11 +3,13 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-from rpgrules.odds import checks
+from rpgrules.common import checks
+from rpgrules.common.checks import instance as instance
+from rpgrules.common.text import html_table
 
-T = TypeVar("T")
+__all__ = ["Checked", "Rulebook", "fix", "ruling", "switch", "whole", "word"]
 
 
 def _field(default: Any, label: str, check: Any, options: Any = None) -> Any:
@@ -38,12 +40,18 @@ def word(default: str, label: str, options: Sequence[str]) -> Any:
     return _field(default, label, functools.partial(checks.word, options=options), tuple(options))
 
 
-def instance(name: str, value: Any, kind: type[T]) -> T:
-    """`value`, if it is of this class of a system. Another system's `Rules` will not do."""
-    if not isinstance(value, kind):
-        system = kind.__module__.split(".")[2]
-        raise TypeError(f"{name} must be a {system}.{kind.__name__}(...), not {value!r}")
-    return value
+def _from(origin: str, field: Any) -> Any:
+    return dataclasses.field(default=field.default, metadata={**field.metadata, "origin": origin})
+
+
+def ruling(field: Any) -> Any:
+    """Mark a field as an answer to a question that the published rule leaves open."""
+    return _from("ruling", field)
+
+
+def fix(field: Any) -> Any:
+    """Mark a field as a change to try. Its default leaves the published rule as it is."""
+    return _from("fix", field)
 
 
 class Checked:
@@ -53,3 +61,20 @@ class Checked:
         for field in dataclasses.fields(self):
             if check := field.metadata.get("check"):
                 checks.settle(self, **{field.name: check(field.name, getattr(self, field.name))})
+
+
+class Rulebook(Checked):
+    """A base for a system's `Rules`. In a notebook it shows as a table of its fields."""
+
+    @classmethod
+    def origins(cls: Any) -> dict[str, str]:
+        """For each field, whether it is "published", a "ruling" or a "fix"."""
+        return {f.name: f.metadata.get("origin", "published") for f in dataclasses.fields(cls)}
+
+    def _repr_html_(self: Any) -> str:
+        origins = self.origins()
+        rows = [
+            [f.name, f.metadata.get("label", ""), str(getattr(self, f.name)), origins[f.name]]
+            for f in dataclasses.fields(self)
+        ]
+        return html_table([["field", "meaning", "value", "origin"], *rows])

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
-from rpgrules.odds.progress import reporting
+from rpgrules.common.progress import reporting
 
 _REST = 0.05  # seconds in which the browser draws the last answer, before work starts
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from rpgrules.engine.surroundings import is_library
-from rpgrules.engine.terms import RuleError
-from rpgrules.odds.limits import TooLarge
+from rpgrules.common.limits import TooLarge
+from rpgrules.engine.rule import RuleError
+from rpgrules.engine.states.surroundings import is_library
 from rpgrules.views import ahead
 from rpgrules.views.controls import Panel, Positions
 from rpgrules.views.data import Data, Look, overlay

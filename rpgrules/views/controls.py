@@ -10,10 +10,10 @@ from typing import Any
 import ipywidgets
 import sympy
 
-from rpgrules.odds import slips
+from rpgrules.common import slips
+from rpgrules.common.exact import is_number
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import adopted
-from rpgrules.odds.exact import is_number
 from rpgrules.views.reading import words
 
 _UNSET: Any = object()

@@ -9,10 +9,10 @@ from typing import Any
 
 import sympy
 
-from rpgrules.odds import checks
+from rpgrules.common import checks
+from rpgrules.common.exact import Number, is_number
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import Number, is_number
 
 SHOWINGS = ("exactly", "at least", "at most")
 _MOST_FILLED = 200  # whole numbers that a chart lists one by one, to cross a gap in the outcomes

@@ -7,8 +7,8 @@ import zlib
 from dataclasses import replace
 from typing import Any
 
-from rpgrules.odds.exact import is_number
-from rpgrules.odds.text import decimal, digits
+from rpgrules.common.exact import is_number
+from rpgrules.common.text import decimal, digits
 from rpgrules.views.data import size
 from rpgrules.views.layout import Layout
 from rpgrules.views.view import View

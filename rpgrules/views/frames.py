@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas
 
-from rpgrules.odds import slips
+from rpgrules.common import slips
+from rpgrules.common.exact import canonical, is_number
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import canonical, is_number
 from rpgrules.views.data import Data, Series
 from rpgrules.views.reading import curve, read, value, words
 

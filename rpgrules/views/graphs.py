@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import Any
 
-from rpgrules.odds.text import brief, decimal, percent
+from rpgrules.common.text import brief, decimal, percent
 from rpgrules.views import layout
 from rpgrules.views.data import Series, size
 from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Line, Pen, text_width

@@ -4,7 +4,7 @@ import math
 import string
 from typing import Any
 
-from rpgrules.odds.text import brief
+from rpgrules.common.text import brief
 from rpgrules.views import layout
 from rpgrules.views.data import size
 from rpgrules.views.graphs import caption, tip

@@ -8,7 +8,7 @@ import itertools
 import math
 from html import escape
 
-from rpgrules.odds.text import html_table
+from rpgrules.common.text import html_table
 from rpgrules.views.layout import FONT, LINE, RIGHT, Box, Label, Layout, Line, Pen
 from rpgrules.views.view import LIVE, View
 

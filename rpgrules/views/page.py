@@ -10,8 +10,8 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from rpgrules.odds.limits import TooLarge
-from rpgrules.odds.progress import progress
+from rpgrules.common.limits import TooLarge
+from rpgrules.common.progress import progress
 from rpgrules.views import markup, screen
 from rpgrules.views.arranging import arrange
 from rpgrules.views.bench import Bench, State

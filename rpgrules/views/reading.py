@@ -8,11 +8,11 @@ from typing import Any
 
 import sympy
 
+from rpgrules.common.exact import canonical, is_formula, is_number
+from rpgrules.common.text import brief
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
-from rpgrules.odds.exact import canonical, is_formula, is_number
 from rpgrules.odds.pools import Pool
-from rpgrules.odds.text import brief
 from rpgrules.views.data import Data, Series, overlay
 
 _MOST_POINTS = 20_000

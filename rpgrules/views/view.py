@@ -8,8 +8,8 @@ from typing import Any
 
 import sympy
 
-from rpgrules.odds.limits import TooLarge
-from rpgrules.odds.text import brief, decimal, digits, percent, short, text_table
+from rpgrules.common.limits import TooLarge
+from rpgrules.common.text import brief, decimal, digits, percent, short, text_table
 from rpgrules.views.data import Data, Look, size
 
 Rows = list[list[str]]

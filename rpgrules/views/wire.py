@@ -13,7 +13,7 @@ from typing import Any
 import ipywidgets
 import traitlets
 
-from rpgrules.odds.progress import reporting
+from rpgrules.common.progress import reporting
 
 _PULSE = 0.3  # seconds between signs of life, while a request is worked on
 

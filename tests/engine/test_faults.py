@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 from rpgrules import End, Game, RuleError, TooLarge, limits
-from rpgrules.odds import progress
+from rpgrules.common import progress
 
 
 class Box:

@@ -13,7 +13,10 @@ from flint import fmpq, fmpq_mat
 
 from rpgrules import Distribution, End, Game, RuleError
 from rpgrules.engine import game as game_module
-from rpgrules.engine import length, loops, rounded, subtotals
+from rpgrules.engine.algebra import float_solve as rounded
+from rpgrules.engine.best import to_the_end as loops
+from rpgrules.engine.chains import length
+from rpgrules.engine.chains import step_totals as subtotals
 
 WON, LOST, STALL = "won", "lost", None
 # Dense elimination starts past 20 states in a loop, and a head start in floats at 60.

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from rpgrules.odds import checks
+from rpgrules import checks
 from rpgrules.systems import settings
 from rpgrules.systems.bash_fatigue.rules import Rules
-from rpgrules.systems.settings import instance
 
 _ARMORS = ("none", "light", "medium", "heavy")
 
@@ -35,7 +34,7 @@ class Character(settings.Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        instance("rules", self.rules, Rules)
+        checks.instance("rules", self.rules, Rules)
         if self.peak_condition and self.out_of_shape:
             raise ValueError("peak_condition and out_of_shape cannot both be True")
 

@@ -4,10 +4,7 @@ import collections
 import functools
 import itertools
 
-from rpgrules import Distribution, Table, dice
-from rpgrules.odds import checks
-from rpgrules.odds.base import Odds
-from rpgrules.odds.exact import Number
+from rpgrules import Distribution, Number, Odds, Table, checks, dice
 from rpgrules.odds.series import Series
 
 DOUBLES = {f"double {face}s": face for face in range(1, 7)}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rpgrules.odds import checks
+from rpgrules import checks
 from rpgrules.systems import settings
 
 

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rpgrules import Decision, Game, Table, limits
-from rpgrules.odds import checks
+from rpgrules import Decision, Game, Table, checks, limits
 from rpgrules.systems.bash_fatigue.heroes import Character, after_rest
 from rpgrules.systems.bash_fatigue.rolls import DOUBLES, TWO_DICE, explode, needed_roll, roll
 from rpgrules.systems.bash_fatigue.rules import Rules
-from rpgrules.systems.settings import instance
 
 _TOP_RANK = 100
 
@@ -40,7 +38,7 @@ def scene(
     >>> scene(5, rank=3, difficulty=10).best("successes", steps=1).value
     191/216
     """
-    sheet = _sheet(threshold, instance("rules", rules, Rules))
+    sheet = _sheet(threshold, checks.instance("rules", rules, Rules))
     rules, standing = sheet.rules, sheet.threshold - sheet.short_term
     quick = checks.flag("quick_recovery", quick_recovery) or sheet.quick_recovery
     difficulty = checks.whole("difficulty", difficulty, 0)

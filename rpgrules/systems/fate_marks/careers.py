@@ -7,16 +7,13 @@ from typing import Any, NamedTuple
 
 from sympy import Rational
 
-from rpgrules import Distribution, End, Game, Table
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import Distribution, End, Game, Number, Table, checks
 from rpgrules.systems import settings
 from rpgrules.systems.fate_marks.marked import Hero, Marked, fight_on, lie_down
 from rpgrules.systems.fate_marks.plain import Plain, PlainHero
 from rpgrules.systems.fate_marks.rules import Rules, fatal_marks, instant_death
 from rpgrules.systems.fate_marks.scenes import Scene, read_damage
 from rpgrules.systems.fate_marks.tolls import toll
-from rpgrules.systems.settings import instance
 
 
 def _level(level: int) -> int:
@@ -124,8 +121,8 @@ def career(
     outright death. It ends "dead" (for good) or, one step after the last level, "retired". The
     tally "marks" counts marks gained.
     """
-    instance("character", character, Character)
-    instance("campaign", campaign, Campaign)
+    checks.instance("character", character, Character)
+    checks.instance("campaign", campaign, Campaign)
     plain, fatal = checks.flag("plain", plain), fatal_marks(character.constitution, rules)
     outright = Rational(campaign.outright, 100)
 

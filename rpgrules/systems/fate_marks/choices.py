@@ -3,9 +3,7 @@
 import functools
 from typing import Any
 
-from rpgrules import Distribution, Game, Table
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import Distribution, Game, Number, Table, checks
 from rpgrules.systems.fate_marks.fights import fight
 from rpgrules.systems.fate_marks.marked import ACT, FALL
 from rpgrules.systems.fate_marks.rules import Rules, check_marks, fatal_marks

@@ -3,13 +3,11 @@
 import functools
 from typing import Any, NamedTuple
 
-from rpgrules import Distribution, End, Game, Table, limits
-from rpgrules.odds import checks
+from rpgrules import Distribution, End, Game, Table, checks, limits
 from rpgrules.systems.fate_marks.marked import Hero, Marked
 from rpgrules.systems.fate_marks.plain import Plain, PlainHero
 from rpgrules.systems.fate_marks.rules import Rules, check_marks, fatal_marks
 from rpgrules.systems.fate_marks.scenes import Scene, read_scene
-from rpgrules.systems.settings import instance
 
 _MOST_HP = 1000
 
@@ -167,7 +165,7 @@ def plain_fight(
     blow_by_blow: bool = False,
 ) -> Game:
     """The same fight as `fight`, under death saves and massive damage."""
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     hp, temporary, potions = _supplies(hp, temporary, potions)
     hero = PlainHero(hp, potions=potions, temporary=temporary)
     foes = damage, hit, enemies, attacks, finish_off, critical, critical_damage, rescue

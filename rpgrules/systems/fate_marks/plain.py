@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rpgrules import End, Game, Table
+from rpgrules import End, Game, Table, checks
 from rpgrules.systems.fate_marks.marked import act_or_drink
 from rpgrules.systems.fate_marks.rules import Rules
-from rpgrules.systems.settings import instance
 
 
 class PlainHero(NamedTuple):
@@ -86,7 +85,7 @@ class Plain:
 
 def death_saves(rules: Rules = Rules()) -> Game:
     """Death saves with no help and no harm. It ends "dead", "stable" or "revived"."""
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     rule = Plain(rules.revival_hp, rules)
 
     def death_save(hero: PlainHero, table: Table) -> PlainHero | End:

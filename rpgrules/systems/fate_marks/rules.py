@@ -4,11 +4,8 @@ import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rpgrules import End, Game, Table
-from rpgrules.odds import checks
-from rpgrules.odds.base import Odds
+from rpgrules import End, Game, Odds, Table, checks
 from rpgrules.systems import settings
-from rpgrules.systems.settings import instance
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class Rules(settings.Checked):
 
 def mark_limit(constitution: int, rules: Rules = Rules()) -> int:
     """The most marks that a character can live with: half the Constitution score, rounded up."""
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     return -(-checks.whole("constitution", constitution, 1, 30) // rules.constitution_per_mark)
 
 
@@ -114,7 +111,7 @@ def instant_death(constitution: int, marks: int = 0, rules: Rules = Rules()) -> 
 
 def restrictions(rules: Rules = Rules()) -> dict[str, str]:
     """What is left of a turn for a character who stays conscious at 0 hit points."""
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     return {
         "Speed": f"{rules.speed} feet",
         "Action and bonus action": "only one of the two",
@@ -132,7 +129,7 @@ def deed_dc(deed: str, rules: Rules = Rules()) -> int | None:
     """
     safe = ("free action", "healing potion")
     deed = checks.word("deed", deed, ("action", "bonus action", "move", *safe))
-    return None if deed in safe else instance("rules", rules, Rules).action_dc
+    return None if deed in safe else checks.instance("rules", rules, Rules).action_dc
 
 
 def at_zero(creature: str, named: bool = False) -> str:

@@ -4,10 +4,8 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from rpgrules import Distribution, Table, dice
-from rpgrules.odds import checks
-from rpgrules.odds.base import Odds
-from rpgrules.odds.exact import Number, is_formula
+from rpgrules import Distribution, Odds, Table, checks, dice
+from rpgrules.common.exact import Number, is_formula
 
 
 def read_damage(name: str, damage: Any, enough: int) -> Distribution:

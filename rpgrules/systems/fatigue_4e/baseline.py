@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from rpgrules import End, Game, Table, limits
-from rpgrules.odds import checks
+from rpgrules import End, Game, Table, checks, limits
 
 
 class Turn(NamedTuple):

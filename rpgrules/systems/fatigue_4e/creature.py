@@ -3,8 +3,7 @@
 import functools
 from typing import NamedTuple
 
-from rpgrules import Table
-from rpgrules.odds.exact import Number
+from rpgrules import Number, Table
 from rpgrules.systems.fatigue_4e.rules import Rules, action_cost
 
 

@@ -3,9 +3,7 @@
 import dataclasses
 from typing import Any, NamedTuple
 
-from rpgrules import Decision, End, Game, Table, limits
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import Decision, End, Game, Number, Table, checks, limits
 from rpgrules.systems.fatigue_4e.creature import Creature, Fatigue
 from rpgrules.systems.fatigue_4e.rules import (
     MOST_SURGES,
@@ -14,7 +12,6 @@ from rpgrules.systems.fatigue_4e.rules import (
     monster_threshold,
     threshold,
 )
-from rpgrules.systems.settings import instance
 
 
 class Turn(NamedTuple):
@@ -108,7 +105,7 @@ def day(
     9
     """
     if checks.flag("allow_collapse", allow_collapse):
-        rules = dataclasses.replace(instance("rules", rules, Rules), allow_collapse=True)
+        rules = dataclasses.replace(checks.instance("rules", rules, Rules), allow_collapse=True)
     return _fights(_hero(surges, rules), rounds, encounters, points, spare_surges, effect_chance)
 
 
@@ -167,7 +164,7 @@ def spiral(
     """
     if save_chance is not None:
         save_chance = checks.probability("save_chance", save_chance)
-    rules = dataclasses.replace(instance("rules", rules, Rules), allow_collapse=True)
+    rules = dataclasses.replace(checks.instance("rules", rules, Rules), allow_collapse=True)
     hero = _hero(surges, rules, save_chance)
 
     def step(now: Fatigue, table: Table) -> Fatigue | End:

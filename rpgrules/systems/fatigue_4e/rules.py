@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from rpgrules.odds import checks
+from rpgrules import checks
 from rpgrules.systems import settings
-from rpgrules.systems.settings import instance, switch, whole
+from rpgrules.systems.settings import switch, whole
 
 MOST_SURGES = 100
 ROLES = ("minion", "regular", "elite", "solo")
@@ -78,13 +78,13 @@ def daily_surges(character_class: str, constitution_modifier: int = 0, feats: in
 def threshold(surges: int, rules: Rules = Rules()) -> int:
     """The points that make a character Fatigued. Leave out surges lent by a ritual or an item."""
     surges = checks.whole("surges", surges, 1, MOST_SURGES)
-    return surges // instance("rules", rules, Rules).threshold_divisor
+    return surges // checks.instance("rules", rules, Rules).threshold_divisor
 
 
 def monster_threshold(level: int, role: str, rules: Rules = Rules()) -> int | None:
     """The threshold of a "minion", "regular", "elite" or "solo", or None if it has none."""
     level, role = checks.whole("level", level, 1, 100), checks.word("role", role, ROLES)
-    rules = instance("rules", rules, Rules)
+    rules = checks.instance("rules", rules, Rules)
     if role == "minion" or (role == "regular" and level < rules.regular_from_level):
         return None
     bonus = {"regular": 0, "elite": rules.elite_bonus, "solo": rules.solo_bonus}[role]
@@ -101,7 +101,7 @@ def action_cost(
     """
     standard = checks.word("action", action, _ACTIONS).endswith("standard")
     strained = checks.flag("fatigued", fatigued) and standard
-    strain = instance("rules", rules, Rules).fatigued_action_points if strained else 0
+    strain = checks.instance("rules", rules, Rules).fatigued_action_points if strained else 0
     if not checks.flag("extra", extra):
         return strain
     return rules.extra_action_points + (strain if rules.extra_standard_costs_both else 0)
@@ -109,13 +109,13 @@ def action_cost(
 
 def fatigued_speed(speed: int, rules: Rules = Rules()) -> int:
     """The squares that a Fatigued creature can move: it is slowed, and no worse."""
-    return min(checks.whole("speed", speed, 0), instance("rules", rules, Rules).slowed_speed)
+    return min(checks.whole("speed", speed, 0), checks.instance("rules", rules, Rules).slowed_speed)
 
 
 def fatigued_skill(ability: str, rules: Rules = Rules()) -> int:
     """What being Fatigued adds to the skills of an ability, such as "Strength"."""
     physical = checks.word("ability", ability, _PHYSICAL + _MENTAL) in _PHYSICAL
-    return -instance("rules", rules, Rules).skill_penalty * physical
+    return -checks.instance("rules", rules, Rules).skill_penalty * physical
 
 
 def fatigued_effect(condition: str) -> str:

@@ -2,14 +2,12 @@
 
 import sympy
 
-from rpgrules.odds import checks
-from rpgrules.odds.base import Odds
+from rpgrules import Odds, checks
+from rpgrules.common.exact import Number, is_formula, ratio
+from rpgrules.common.limits import check_size
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.exact import Number, is_formula, ratio
-from rpgrules.odds.limits import check_size
 from rpgrules.odds.waiting import Waiting
 from rpgrules.systems.recharge.rules import Rules
-from rpgrules.systems.settings import instance
 
 
 def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
@@ -18,7 +16,7 @@ def recharge_chance(die: Number, rules: Rules = Rules()) -> Number:
     A symbol for `die` gives the formula, which holds for dice that can reach the target.
     """
     die = checks.whole_or_symbol("die", die, 1)
-    faces = die - instance("rules", rules, Rules).target + 1
+    faces = die - checks.instance("rules", rules, Rules).target + 1
     return ratio(faces if is_formula(die) else max(faces, 0), die)
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rpgrules import Game, Table
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import Game, Number, Table, checks
 from rpgrules.systems.recharge.rules import (
     ATTACK,
     DODGE,
@@ -15,7 +13,6 @@ from rpgrules.systems.recharge.rules import (
     Rules,
     check_abilities,
 )
-from rpgrules.systems.settings import instance
 
 _READY = "ready"
 
@@ -112,7 +109,10 @@ def encounter(
     >>> game.replay(rolls=[3, 4], choices=["attack, then Quicken", "Dodge, then Quicken"]).states
     ['ready', 'Depleted (d4)', 'ready']
     """
-    character, rules = _Character(abilities, basic, dodge, trigger), instance("rules", rules, Rules)
+    character, rules = (
+        _Character(abilities, basic, dodge, trigger),
+        checks.instance("rules", rules, Rules),
+    )
     allowed = {  # by state: each turn on offer, and the die that it leaves to roll
         _state(die): {
             choice: after

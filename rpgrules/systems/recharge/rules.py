@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import Number, checks
 from rpgrules.systems import settings
 
 # The words in the games' options, which no ability may take for its name.

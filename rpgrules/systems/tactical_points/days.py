@@ -4,10 +4,7 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from rpgrules import End, Game, Table
-from rpgrules.engine.plan import Plan
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import End, Game, Number, Plan, Table, checks
 from rpgrules.systems.tactical_points.feats import EXPOSED, NONE, UNHURT, Feat, check_feats
 from rpgrules.systems.tactical_points.options import Character, Clock, Menu, Option, Turn, amount
 from rpgrules.systems.tactical_points.payments import debt

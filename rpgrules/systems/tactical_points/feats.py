@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Self
 
-from rpgrules import Distribution
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number, fraction
+from rpgrules import Distribution, checks
+from rpgrules.common.exact import Number, fraction
 from rpgrules.systems.tactical_points.powers import Power, Stunt
 from rpgrules.systems.tactical_points.rules import Rules
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rpgrules import Game
-from rpgrules.systems.settings import Checked, instance, whole, word
+from rpgrules import Game, checks
+from rpgrules.systems.settings import Checked, whole, word
 from rpgrules.systems.tactical_points import feats
 from rpgrules.systems.tactical_points.days import day
 from rpgrules.systems.tactical_points.plain import plain_day
@@ -79,7 +79,7 @@ class Hero(Checked):
 
     def skill(self, rules: Rules = Rules()) -> int:
         """The trained bonus that the hero rolls to overextend."""
-        instance("rules", rules, Rules)
+        checks.instance("rules", rules, Rules)
         return rules.trained_bonus + self.level // 2 + (self._score() - 10) // 2
 
     def feat(self, **fields: Any) -> feats.Feat:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from rpgrules.odds import checks
-from rpgrules.odds.exact import fraction
+from rpgrules import checks
+from rpgrules.common.exact import fraction
 from rpgrules.systems.tactical_points import feats as ft
 from rpgrules.systems.tactical_points.payments import Bill, Funds, Payment
 from rpgrules.systems.tactical_points.powers import BASIC, CHANNEL, SKILLS, Power, cost

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rpgrules import End, Game, Table
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
+from rpgrules import End, Game, Number, Table, checks
 from rpgrules.systems.tactical_points.powers import (
     BASIC,
     Power,

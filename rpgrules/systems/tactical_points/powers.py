@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number
-from rpgrules.systems.settings import Checked, instance, switch, whole, word
+from rpgrules import Number, checks
+from rpgrules.systems.settings import Checked, switch, whole, word
 from rpgrules.systems.tactical_points.rules import Rules
 
 BASIC, CHANNEL = "basic attack", "channel mana"
@@ -97,7 +96,7 @@ def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:
     >>> [cost(Power("Sweep", "encounter", "paragon", 20), uses) for uses in range(3)]
     [3, 5, 7]
     """
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     if not isinstance(power, Power):
         raise TypeError(f"power must be a Power or a Stunt, not {power!r}")
     uses = checks.whole("uses", uses, 0)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import sympy
 
-from rpgrules.odds import checks
-from rpgrules.odds.exact import Number, is_formula
-from rpgrules.systems.settings import Checked, instance, switch, whole
+from rpgrules import checks
+from rpgrules.common.exact import Number, is_formula
+from rpgrules.systems.settings import Checked, switch, whole
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Rules(Checked):
 
 def pool_size(level: Number, rules: Rules = Rules()) -> Number:
     """Tactical points (TP) in a full pool."""
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     level = (
         checks.whole_or_symbol("level", level, 1)
         if is_formula(level)
@@ -58,7 +58,7 @@ def pool_size(level: Number, rules: Rules = Rules()) -> Number:
 
 def overextension_dc(debt: Number, rules: Rules = Rules()) -> Number:
     """The DC of a payment that leaves the pool `debt` points below zero."""
-    instance("rules", rules, Rules)
+    checks.instance("rules", rules, Rules)
     return rules.dc_base + rules.dc_step * checks.whole_or_symbol("debt", debt, 0)
 
 

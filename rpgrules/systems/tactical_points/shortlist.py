@@ -9,7 +9,7 @@ import functools
 from fractions import Fraction
 from typing import Any
 
-from rpgrules.odds.exact import fraction
+from rpgrules.common.exact import fraction
 from rpgrules.systems.tactical_points.feats import TacticalAdvantage
 from rpgrules.systems.tactical_points.options import Character, Clock, Menu, Option, Turn
 from rpgrules.systems.tactical_points.payments import Bill, Funds, Payment, debt

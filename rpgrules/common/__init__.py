@@ -1,0 +1,1 @@
+"""Exact numbers, text, argument checks, limits and progress, for every other folder."""

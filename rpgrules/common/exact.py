@@ -1,0 +1,93 @@
+"""Numbers as users give them, turned into exact ones."""
+
+import math
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import sympy
+from flint import fmpq
+
+from rpgrules.common.text import decimal, digits
+
+Number: TypeAlias = Any
+"""A sympy number or formula; a float only where the user asked for floats."""
+
+_PRINTABLE_BITS = 14_000  # just under the 4300 digits that Python agrees to print
+
+
+class LongRational(sympy.Rational):
+    """A Rational with more digits than Python will print. It prints all the same."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        return hash(sympy.Rational.from_coprime_ints(self.p, self.q))
+
+    def _sympystr(self, printer: object) -> str:
+        return digits(self)
+
+    def _latex(self, printer: object) -> str:
+        return rf"\approx {decimal(self, 12)}\ \text{{(exact, but too long to show)}}"
+
+
+def ratio(top: Any, bottom: Any = 1) -> Number:
+    """One weight divided by another, as the number that a user sees."""
+    if isinstance(top, float) or isinstance(bottom, float):
+        return float(top / bottom)
+    if isinstance(top, sympy.Basic) or isinstance(bottom, sympy.Basic):
+        return tidy(top / bottom)
+    reduced = fmpq(top, bottom)
+    p, q = int(reduced.p), int(reduced.q)
+    printable = q == 1 or max(p.bit_length(), q.bit_length()) < _PRINTABLE_BITS
+    return (sympy.Rational if printable else LongRational).from_coprime_ints(p, q)
+
+
+def tidy(value: Number) -> Number:
+    """A formula in its simplest form; a plain number as it is."""
+    if isinstance(value, sympy.Rational):
+        return ratio(value.p, value.q)
+    if not is_formula(value) or value.has(sympy.Piecewise):
+        return value
+    return sympy.factor(value)
+
+
+def is_formula(value: object) -> bool:
+    """Whether this is a sympy expression other than a plain number."""
+    return isinstance(value, sympy.Expr) and not value.is_Number
+
+
+def is_number(value: object) -> bool:
+    """Whether this is a plain number, of any numeric type."""
+    return isinstance(value, numbers.Real | Decimal | sympy.Number)
+
+
+def fraction(value: Any, name: str = "value") -> Fraction:
+    """A number as a Fraction. A float means the decimal that was typed.
+
+    >>> fraction(0.55)
+    Fraction(11, 20)
+    """
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if is_number(value) and math.isfinite(value):
+        return Fraction(str(value))
+    raise ValueError(f"{name} must be a finite number, not {value!r}")
+
+
+def exact(value: Any, name: str = "value") -> Number:
+    """A number or formula as an exact sympy object."""
+    if is_formula(value):
+        return value.xreplace({f: exact(f) for f in value.atoms(sympy.Float)})
+    return ratio(*fraction(value, name).as_integer_ratio())
+
+
+def canonical(outcome: Any) -> Any:
+    """One spelling for equal outcomes: an int if whole, a Rational if not. Others pass through."""
+    if isinstance(outcome, int | str | tuple) or not is_number(outcome):
+        return outcome
+    if outcome in (math.inf, -math.inf):
+        return sympy.sympify(outcome)
+    value = exact(outcome, "an outcome")
+    return int(value) if value.q == 1 else value

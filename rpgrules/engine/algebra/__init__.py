@@ -1,0 +1,1 @@
+"""Equations and graphs, with no knowledge of games."""

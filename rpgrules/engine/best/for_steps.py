@@ -1,0 +1,93 @@
+"""Best play over a number of steps, worked backwards from the last.
+
+    value[n](state) = the best, over the step's choices, of mean(prize + value[n - 1](next state))
+
+Values are whole numbers over one shared denominator.
+"""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from rpgrules.common.limits import check_memory, check_work
+from rpgrules.common.meter import MOVE, WORD
+from rpgrules.common.progress import progress
+from rpgrules.engine.best.one_step import Goal, Moves, Picks, back_up
+from rpgrules.engine.states.graph import Step
+
+
+def _waits(moves: list[Moves], size: int) -> list[float]:
+    """The fewest steps in which each state could get a prize: 1 for those not yet explored."""
+    sources: list[list[int]] = [[] for _ in range(size)]
+    queue = list(range(len(moves), size))
+    for state, step in enumerate(moves):
+        for target in {leaf[1] for leaf in step.leaves}:
+            sources[target].append(state)
+        if any(leaf[2] for leaf in step.leaves):
+            queue.append(state)
+    waits = [math.inf] * size
+    for state in queue:
+        waits[state] = 1
+    for state in queue:
+        for source in sources[state]:
+            if waits[source] == math.inf:
+                waits[source] = waits[state] + 1
+                queue.append(source)
+    return waits
+
+
+def _layers(moves: list[Moves], waits: list[float], steps: int) -> list[frozenset[int]]:
+    """The states that some play can be in at each step, if it still has time for a prize."""
+    targets = [{leaf[1] for leaf in step.leaves} for step in moves]
+    longest = max((wait for wait in waits if wait < math.inf), default=0)
+    layers, layer, held = [], frozenset([0]), 0
+    timely: dict[tuple[frozenset[int], float], tuple[frozenset[int], frozenset[int]]] = {}
+    for left in progress(range(steps, 0, -1), "Looking ahead"):
+        if (key := (layer, min(left, longest))) not in timely:
+            kept = frozenset(state for state in layer if waits[state] <= left)
+            timely[key] = kept, frozenset().union(*map(targets.__getitem__, kept))
+        kept, layer = timely[key]
+        layers.append(kept)
+        held += len(kept)
+        check_memory(held, 1500)
+    return layers
+
+
+def plan_steps(
+    graph: list[Step], goal: Goal, steps: int, exact: bool
+) -> tuple[Any, Any, Callable[[int, int], Picks | None]]:
+    """The start's value as top and bottom, and the picks by steps left and state."""
+    moves = [goal.moves(state, step) for state, step in enumerate(graph)]
+    waits = _waits(moves, graph[-1].known if graph else 1)
+    values: dict[int, Any] = defaultdict(int)
+    plan: list[dict[int, Picks]] = [{}]
+    shared: dict[Picks, Picks] = {}
+    bottom, layers = 1, _layers(moves, waits, steps)
+    leaves = {layer: sum(len(moves[state].leaves) for state in layer) for layer in set(layers)}
+    totals = {layer: {moves[state].total for state in layer} if exact else {1} for layer in leaves}
+    commons = {layer: math.lcm(*totals[layer]) for layer in leaves}
+    words = itertools.accumulate(math.log2(commons[layer]) / 64 for layer in reversed(layers))
+    costs = (leaves[at] * (MOVE + WORD * n) for at, n in zip(reversed(layers), words, strict=True))
+    check_work("This plan", sum(costs))
+    for layer in progress(layers[::-1], "Planning"):
+        common = commons[layer]
+        after, values, chosen = values, defaultdict(int), {}
+        for state in layer:
+            step = moves[state]
+            worths, picks = back_up(step, after, bottom)
+            values[state] = (
+                worths[0] if step.total == common else worths[0] * (common // step.total)
+            )
+            chosen[state] = shared.setdefault(picks, picks)
+        bottom *= common
+        plan.append(chosen)
+        check_memory(2 * len(layer), bottom.bit_length())
+
+    def picks_at(left: int, state: int) -> Picks | None:
+        if state < len(moves) and waits[state] > left:  # nothing is at stake, so all options tie
+            return tuple(first for _, first, _ in moves[state].choices)
+        return plan[left].get(state)
+
+    return values[0], bottom, picks_at

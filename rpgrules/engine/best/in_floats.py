@@ -1,0 +1,96 @@
+"""Best play up to the end in floats, with a proof of how far off its value can be.
+
+Floats alone cannot tell: a gain too small to see in one step may add up over a very long loop.
+But values that no option improves on in one step, in exact arithmetic, are a ceiling on all play.
+Floats find such values by solving the game again with a little added to each prize. The same,
+for the loss under the plan alone, gives a floor.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq
+
+from rpgrules.engine.algebra.components import components
+from rpgrules.engine.best.one_step import Moves, back_up, taken
+from rpgrules.engine.best.to_the_end import DOOM, Solved, Unbounded, plan_to_end
+from rpgrules.engine.best.ways_out import Routes, safe_branches
+from rpgrules.engine.rule import Imprecise
+
+# What is added to a prize, as a share of what is at stake. It adds up over the steps of a game, so
+# a long one needs the second, which leaves less room for rounding.
+_MARGINS = 1e-10, 1e-13
+_ROOM = 30  # a margin over the smallest gain that iteration takes
+_TINY = 1e-300  # stands in for a value too small for a float
+
+
+def plan_in_floats(moves: list[Moves]) -> Solved:
+    """As `plan_to_end`, from exact moves. The start's value is right to six digits."""
+    targets = _targets(moves)
+    for margin in _MARGINS:
+        try:
+            solved = plan_to_end(targets, lambda state: moves[state].in_floats(), margin / _ROOM)
+        except Unbounded:
+            raise Imprecise("Play seems to go on for ever, with no bound on its value") from None
+        value = solved.values[0]
+        losses = [_loss(step, solved.plan[state]) for state, step in enumerate(moves)]
+        try:
+            ceiling = _ceiling(moves, solved.values, margin)
+            floor = -_ceiling(losses, solved.values, margin)
+        except (Imprecise, Unbounded):
+            continue
+        if max(ceiling - value, value - floor) <= 1e-6 * abs(value) + _TINY * 1e20:
+            return solved
+    raise Imprecise
+
+
+def _targets(moves: list[Moves]) -> list[list[int]]:
+    return [[target for _, target, _, _ in step.leaves] for step in moves]
+
+
+def _loss(step: Moves, picks: tuple[int, ...]) -> Moves:
+    """A step with its choices made, and its prizes turned round."""
+    branches = taken(step.choices, picks)
+    leaves = [(0, target, -prize, w) for b, target, prize, w in step.leaves if b in branches]
+    return Moves(step.total, leaves, [], [sum(prize * w for _, _, prize, w in leaves)])
+
+
+def _ceiling(moves: list[Moves], near: dict[int, Any], margin: float) -> float:
+    """A value that no play from the start can beat, given values that are `near` in size."""
+    targets = _targets(moves)
+    stalls = _stalls(moves, targets)
+
+    def generous(state: int) -> Moves:
+        step = moves[state].in_floats()
+        leaves, gains = [], [0.0] * len(step.gains)
+        for branch, target, prize, w in step.leaves:
+            free = not prize and stalls.get(state, -1) == stalls.get(target)
+            if not (free or near[state] is DOOM or near[target] is DOOM):
+                prize += margin * (abs(prize) + abs(near[target])) + _TINY
+            leaves.append((branch, target, prize, w))
+            gains[branch] += prize * w
+        return Moves(1.0, leaves, step.choices, gains)
+
+    values = plan_to_end(targets, generous, margin / _ROOM).values
+    tops: dict[int, float] = {}  # play moves about a stall for nothing, or stays there for 0
+    for state, stall in stalls.items():
+        tops[stall] = max(tops.get(stall, 0.0), values[state])
+    values |= {state: tops[stall] for state, stall in stalls.items()}
+    exact = {s: v if v is DOOM else fmpq(*v.as_integer_ratio()) for s, v in values.items()}
+    for state, value in exact.items():
+        if value is not DOOM and back_up(moves[state], exact)[0][0] > value * moves[state].total:
+            raise Imprecise
+    return float(values[0])
+
+
+def _stalls(moves: list[Moves], targets: Sequence[Sequence[int]]) -> dict[int, int]:
+    """The groups of states that play can go round in for ever with no prize, as in `circles`."""
+    stalls: dict[int, int] = {}
+    for part in components(targets):
+        if len(part) > 1 or part[0] in targets[part[0]]:
+            free = {
+                state: safe_branches(moves[state], lambda _, prize: not prize) for state in part
+            }
+            free = {state: branches for state, branches in free.items() if 0 in branches}
+            stalls |= Routes({state: moves[state] for state in part}).circles(free)
+    return stalls

@@ -1,0 +1,1 @@
+"""The ways through a step, and the graph that keeps them."""

@@ -1,0 +1,1 @@
+"""Single playthroughs, from random or scripted dice, and estimates from many."""

@@ -1,0 +1,52 @@
+"""Tables about a rule: the ways through one step, and estimates from many playthroughs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy
+import pandas
+from scipy import stats
+
+from rpgrules.common.exact import canonical, ratio
+from rpgrules.engine.rule import End, Rule
+from rpgrules.engine.states.graph import Graph
+from rpgrules.engine.states.requests import Amounts
+from rpgrules.engine.states.walker import Walker
+from rpgrules.engine.stories.narrator import Story
+
+
+def paths(rule: Rule, state: Any, shown: Callable[[Any], Any]) -> pandas.DataFrame:
+    """A row for each way through the step. A chance counts the choices on its way as made."""
+    Graph(rule, state).reach(1, choices=True)  # for its checks
+    walker, amounts, rows = Walker(rule), Amounts(), []
+    for result, last in walker.runs(state):
+        way = ", ".join(map(str, walker.trail))
+        sums = amounts.added_up(state, walker.tallies)
+        tallies = {name: canonical(n) for name, n in sums.items()}
+        rows.append(([way, ratio(last.top, last.bottom), shown(result)], tallies))
+    names = list(dict.fromkeys(name for _, tallies in rows for name in tallies))
+    cells = [[*row, *(tallies.get(name, 0) for name in names)] for row, tallies in rows]
+    return pandas.DataFrame(cells, columns=["path", "chance", "next", *names])
+
+
+def estimates(stories: Iterable[Story]) -> pandas.DataFrame:
+    """Means and shares with 95% intervals: Student's for a mean, Clopper-Pearson for a share."""
+    lasts: Counter[str] = Counter()
+    samples = []
+    for story in stories:
+        ended = type(story.states[-1]) is End
+        lasts[f"ending {story.result}" if ended else "not ended"] += 1
+        samples.append(
+            {"steps": len(story.lines)} | {f"total {k}": v for k, v in story.tallies.items()}
+        )
+    runs, rows = len(samples), {}
+    for name in dict.fromkeys(name for sample in samples for name in sample):
+        values = numpy.array([float(sample.get(name, 0)) for sample in samples])
+        margin = stats.t.ppf(0.975, runs - 1) * stats.sem(values)
+        rows[name] = values.mean(), values.mean() - margin, values.mean() + margin
+    for name, count in sorted(lasts.items()):
+        interval = stats.binomtest(count, runs).proportion_ci()
+        rows[name] = count / runs, interval.low, interval.high
+    frame = pandas.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
+    return frame.rename_axis(f"{runs:,} simulated runs, 95% intervals")
