@@ -10,8 +10,8 @@ from rpgrules.common.outcomes import NEVER
 from rpgrules.common.text import percent
 from rpgrules.engine.best.plan import Plan
 from rpgrules.engine.game import Game
-from rpgrules.engine.rule import Decision, End, RuleError
-from rpgrules.engine.states.requests import Table
+from rpgrules.engine.rule import Decision, End, RuleError, Table
+from rpgrules.engine.schedule import schedule
 from rpgrules.engine.stories.narrator import Story
 from rpgrules.odds.base import Odds
 from rpgrules.odds.composing import combine
@@ -50,6 +50,7 @@ __all__ = [
     "percent",
     "plot",
     "pool",
+    "schedule",
     "sweep",
     "tune",
 ]

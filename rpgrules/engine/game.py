@@ -24,13 +24,13 @@ from rpgrules.engine.chains.in_formulas import FormulaChain
 from rpgrules.engine.chains.length import length
 from rpgrules.engine.chains.stepping import Chain
 from rpgrules.engine.chains.to_the_end import Outlook
-from rpgrules.engine.rule import Decision, End, Imprecise, Rule, RuleError, fault
+from rpgrules.engine.rule import Decision, End, Imprecise, Rule, RuleError, Table, fault
 from rpgrules.engine.states import lookup as names
 from rpgrules.engine.states.graph import Graph
 from rpgrules.engine.states.inspector import Inspector
 from rpgrules.engine.states.policies import Guided, place_of
-from rpgrules.engine.states.requests import Table
 from rpgrules.engine.stories import narrator as playback
+from rpgrules.engine.subrules import Subrules
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 
@@ -54,13 +54,17 @@ class Game:
     9
     """
 
-    def __init__(self, step: Rule, start: Any, exact: bool = True) -> None:
+    def __init__(
+        self, step: Rule, start: Any, exact: bool = True, *, tallies: Iterable[str] = ()
+    ) -> None:
         if not callable(step):
             raise TypeError(f"step must be a function of a state and a table, not {step!r}")
         if type(start) is End:
             raise fault(start, "play is over before it starts", "Start from a state")
-        self.step, self.start, self.exact = step, start, checks.flag("exact", exact)
-        self._graph = Graph(step, start, self.exact)
+        declared = (tallies,) if isinstance(tallies, str) else tuple(tallies)
+        self.step = _declaring(step, declared) if declared else step
+        self.start, self.exact = start, checks.flag("exact", exact)
+        self._graph = Graph(step, start, Subrules(self.exact), self.exact, declared=declared)
         self._outlooks: dict[bool, Outlook] = {}
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -209,7 +213,7 @@ class Game:
             return rule(state, Guided(table, state, guide))
 
         game = Game(step, self.start, self.exact)
-        game._graph = Graph(step, self.start, self.exact, self._graph)
+        game._graph = Graph(step, self.start, self._graph.merger, self.exact, self._graph)
         return game
 
     def _played(self, plan: Plan) -> Game:
@@ -271,6 +275,18 @@ class Game:
         return reports.estimates(run() for _ in progress(range(runs), "Simulating"))
 
 
+def _declaring(rule: Rule, tallies: tuple[str, ...]) -> Rule:
+    """The rule, naming its tallies on every run. Stories and games made from it then have them."""
+
+    @functools.wraps(rule)
+    def step(state: Any, table: Table) -> Any:
+        for name in tallies:
+            table.tally(name, 0)
+        return rule(state, table)
+
+    return step
+
+
 def _rounded(answer: Any) -> Any:
     """An exact answer in floats."""
     if isinstance(answer, Plan):
@@ -308,7 +324,9 @@ class _Timed(Game):
 
         super().__init__(step, game.start, game.exact)
         self._horizon = horizon
-        self._graph = Graph(step, _Clocked(horizon, game.start), game.exact, game._graph)
+        self._graph = Graph(
+            step, _Clocked(horizon, game.start), game._graph.merger, game.exact, game._graph
+        )
 
     def _steps(self, steps: int | None) -> Any:
         steps = super()._steps(steps)

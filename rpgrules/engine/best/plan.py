@@ -19,7 +19,7 @@ from rpgrules.engine.best.one_step import Goal, Picks, taken
 from rpgrules.engine.best.to_the_end import Unbounded, plan_to_end
 from rpgrules.engine.rule import Decision, Imprecise, fault
 from rpgrules.engine.states.graph import Graph, Step
-from rpgrules.engine.states.policies import History
+from rpgrules.engine.states.policies import Guided, History
 from rpgrules.engine.states.walker import Walker
 
 if TYPE_CHECKING:
@@ -124,18 +124,18 @@ class Plan:
 
     def _find_points(self, number: int) -> dict[History, _Point]:
         """The choices in a state's step, by the answers that lead to each."""
-        state, walker = self._graph.states[number], Walker(self._graph.rule)
-        count = len(self._graph.steps[number].choices)
+        graph = self._graph
         points: dict[History, _Point] = {}
+        state, count = graph.states[number], len(graph.steps[number].choices)
+
+        def listen(decision: Decision, history: History) -> None:
+            if history not in points:
+                earlier = ", ".join(map(str, walker.trail))
+                points[history] = _Point(decision, count - 1 - len(walker.choices), earlier)
+
+        walker = Walker(lambda _, t: graph.rule(state, Guided(t, state, listen)), graph.merger)
         for _ in walker.runs(state) if count else ():
-            history: History = ()
-            for depth, frame in enumerate(walker.trail):
-                chosen = frame.kind == "choose"
-                if chosen and len(frame.fork.answers) > 1 and history not in points:
-                    decision = Decision(frame.request[0], frame.request[1], state, frame.seen)
-                    earlier = ", ".join(map(str, walker.trail[:depth]))
-                    points[history] = _Point(decision, count - 1 - len(points), earlier)
-                history += (frame.index if chosen else frame.answer,)
+            pass
         return points
 
     def _place(self, left: int | None, decision: Decision, history: History) -> int:

@@ -3,8 +3,7 @@
 from typing import Any
 
 from rpgrules.engine.chains.to_the_end import Outlook
-from rpgrules.engine.rule import End, Rule, fault
-from rpgrules.engine.states.requests import Table
+from rpgrules.engine.rule import End, Rule, Table, fault
 from rpgrules.odds.distribution import Distribution
 
 

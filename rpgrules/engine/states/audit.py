@@ -19,11 +19,20 @@ _THOROUGH, _BRIEF = 5_000, 300
 
 
 class Audit:
-    """`repeats(number)` runs a state's step again: its ways, or 0 if the results differ."""
+    """`repeats(number)` runs a state's step again: its ways, or 0 if the results differ.
+
+    `forget()` drops what is known of its sub-rules, so that they run again too.
+    """
 
     def __init__(
-        self, rule: Rule, states: Sequence[Any], kept: Sequence[Any], repeats: Callable[[int], int]
+        self,
+        rule: Rule,
+        states: Sequence[Any],
+        kept: Sequence[Any],
+        repeats: Callable[[int], int],
+        forget: Callable[[], None],
     ) -> None:
+        self._forget = forget
         self._rule, self._states, self._kept, self._repeats = rule, states, kept, repeats
         self._around: Surroundings | None = None
         self._passed = 0  # the states below this number have been looked at
@@ -96,6 +105,7 @@ class Audit:
 
     def _first_to_differ(self, numbers: range, ways: int, passes: int) -> int | None:
         """Run steps again, spread over all of `numbers`, until so many ways have been tried."""
+        self._forget()
         stride = 1 + len(numbers) // 100
         spread = [number for first in range(stride) for number in numbers[first::stride][:100]]
         # Last first, so that something that goes round in a cycle does not fall into step again.

@@ -15,7 +15,7 @@ from rpgrules.engine.rule import End, Rule, RuleError, fault
 from rpgrules.engine.states.audit import Audit
 from rpgrules.engine.states.inspector import Inspector
 from rpgrules.engine.states.requests import Amounts
-from rpgrules.engine.states.walker import Walker
+from rpgrules.engine.states.walker import Merger, Walker
 
 _LOOKAHEAD = 50_000  # ways through a step, when searching for a tally or an ending
 _BULK = 100  # items in a state that take as long to handle as one way through a step
@@ -37,15 +37,22 @@ class Graph:
     """Grows only as far as it is asked to. An `End` is a state that leads to itself."""
 
     def __init__(
-        self, rule: Rule, start: Any, exact: bool = False, parent: "Graph | None" = None
+        self,
+        rule: Rule,
+        start: Any,
+        merger: Merger,
+        exact: bool = False,
+        parent: "Graph | None" = None,
+        declared: tuple[str, ...] = (),
     ) -> None:
-        self.rule, self._walker, self._parent = rule, Walker(rule, exact), parent
+        self.rule, self.merger, self._parent, self._declared = rule, merger, parent, declared
+        self._walker = Walker(rule, merger, exact)
         self._inspector, self._amounts = Inspector(start), Amounts()
         self.states: list[Any] = []
         self.numbers: dict[Any, int] = {}
         self.steps: list[Step] = []
         self.symbolic = False
-        self.audit = Audit(rule, self.states, self.steps, self._repeats)
+        self.audit = Audit(rule, self.states, self.steps, self._repeats, merger.forget)
         self._tallies: dict[tuple[Any, ...], tuple[int, dict[str, Fraction]]] = {(): (0, {})}
         # A result of the class `_kinds[n]` that equals state n is that state. Any other result has
         # its named parts compared with those met so far, in `_named`.
@@ -76,13 +83,28 @@ class Graph:
                     raise self._open_choice(self.states[number])
         return number
 
+    def include(self, state: Any) -> int:
+        """The number of a state that play may also start from, with all that follows explored."""
+        number, _ = self._admit(state, state, ())
+        if type(state) is not self._kinds[number]:
+            self._compare(state, state, number)
+        if not self.complete():
+            with self._exploring():
+                while not self.complete():
+                    self._grow()
+        return number
+
+    def tallies(self) -> list[dict[str, Fraction]]:
+        """What each tally number adds."""
+        return [sums for _, sums in self._tallies.values()]
+
     def _exploring(self) -> contextlib.AbstractContextManager[None]:
         if self.planned and self._parent:
             self._parent.audit.before_running()
         return self.audit.exploring()
 
     def _open_choice(self, state: Any) -> RuleError:
-        walker = Walker(self.rule)
+        walker = Walker(self.rule, self.merger)
         frames = (frame for _ in walker.runs(state) for frame in walker.trail)
         return open_choice(state, next(frame.request[0] for frame in frames if frame.branch))
 
@@ -180,7 +202,7 @@ class Graph:
 
     def tally_names(self) -> set[str]:
         """The tallies met so far."""
-        return {name for _, sums in self._tallies.values() for name in sums}
+        return {*self._declared, *(name for _, sums in self._tallies.values() for name in sums)}
 
     def results(self) -> list[Any]:
         """The results of the Ends met so far."""

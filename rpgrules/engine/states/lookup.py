@@ -26,8 +26,8 @@ def tally(graph: Graph, name: str) -> tuple[list[int], Fraction]:
             f"Did you mean {x!r}? " for x in difflib.get_close_matches(str(name), names, 1)
         )
     raise RuleError(
-        f"{_never(graph)} tallies {brief(name)}. {hint}Its tallies are {names}. A step declares a "
-        "rare one with table.tally(name, 0)."
+        f"{_never(graph)} tallies {brief(name)}. {hint}Its tallies are {names}. Declare a rare "
+        "one with Game(step, start, tallies=[name])."
     )
 
 

@@ -4,21 +4,25 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from rpgrules.common.outcomes import same
-from rpgrules.engine.rule import Decision, fault
-from rpgrules.engine.states.requests import Table, listed
+from rpgrules.engine.rule import Decision, Option, Resolved, Rule, State, Table, fault
+from rpgrules.engine.states.requests import Amounts, listed
 
 History = tuple[Any, ...]
 """The answers so far in a step. A choice's answer is its place among the options."""
+Guide = Callable[[Decision, History], int | None]
+"""Gives the place of the option to take, or None to leave the choice open."""
 
 
 class Guided(Table):
-    """`guide(decision, history)` gives the place of the option to take."""
+    """Has a guide make the choices of one step."""
 
-    __slots__ = ("_guide", "_history", "_state", "_table")
+    __slots__ = ("_choices", "_guide", "_history", "_state", "_table", "_tallies")
 
-    def __init__(self, table: Table, state: Any, guide: Callable[[Decision, History], int]) -> None:
+    def __init__(self, table: Table, state: State, guide: Guide) -> None:
         self._table, self._state, self._guide = table, state, guide
         self._history: History = ()
+        self._tallies: tuple[Any, ...] = ()
+        self._choices = 0
 
     def _heard(self, answer: Any) -> Any:
         self._history += (answer,)
@@ -33,17 +37,36 @@ class Guided(Table):
     def chance(self, p: Any) -> Any:
         return self._heard(self._table.chance(p))
 
-    def choose(self, name: str, options: Iterable[Any], **seen: Any) -> Any:
-        options, place = listed(self._state, name, options), 0
-        if len(options) > 1:
-            place = self._guide(Decision(name, options, self._state, seen), self._history)
-        return self._table.choose(name, (options[self._heard(place)],))
+    def choose(self, name: str, options: Iterable[Option], **seen: Any) -> Option:
+        options = listed(self._state, name, options)
+        if len(options) == 1:
+            return self._table.choose(name, options)
+        self._choices += 1
+        place = self._guide(Decision(name, options, self._state, seen), self._history)
+        if place is not None:
+            return self._table.choose(name, (options[self._heard(place)],))
+        pick = self._table.choose(name, options, **seen)
+        self._heard(next(place for place, option in enumerate(options) if same(option, pick)))
+        return pick
 
     def tally(self, name: str, amount: Any = 1) -> None:
+        self._tallies += (name, amount)
         self._table.tally(name, amount)
 
     def note(self, text: object) -> None:
         self._table.note(text)
+
+    def resolve(self, rule: Rule, start: State) -> Any:
+        """A sub-rule with no choice counts as one answer, whether or not it is played through."""
+        history, calls, choices = self._history, len(self._tallies), self._choices
+        result = super().resolve(rule, start)
+        if self._choices == choices:
+            sums = Amounts(doubting=False).added_up(self._state, self._tallies[calls:])
+            self._history = (*history, (result, frozenset(x for x in sums.items() if x[1])))
+        return result
+
+    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
+        return self._table._at_once(rule, start)
 
 
 def place_of(pick: Any, decision: Decision, chooser: str) -> int:

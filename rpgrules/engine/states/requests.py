@@ -1,9 +1,7 @@
-"""The table that a rule rolls on, and the reading of what a rule asks of it."""
+"""The reading of what a rule asks of its table."""
 
-import dataclasses
 import functools
 import itertools
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -12,67 +10,11 @@ from rpgrules.common import checks, slips
 from rpgrules.common.exact import canonical, fraction, is_formula, is_number
 from rpgrules.common.limits import limits
 from rpgrules.common.text import brief
-from rpgrules.engine.rule import fault
+from rpgrules.engine.rule import Bands, fault
 from rpgrules.odds import notation
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.pools import Deck, Pool
-
-
-class Table(ABC):
-    """What a step gets as its second argument. All chance and all choice go through it."""
-
-    __slots__ = ()
-
-    @abstractmethod
-    def roll(self, dice: Any) -> Any:
-        """One outcome of notation, a `Distribution` or a mapping of outcome to weight.
-
-        A pool gives the sorted tuple of its faces.
-        """
-
-    def draw(self, deck: Deck, n: int = 1) -> tuple[tuple[Any, ...], Deck]:
-        """The sorted tuple of `n` cards, and the deck that is left."""
-        if not isinstance(deck, Deck):
-            raise TypeError(f"draw takes a Deck(cards), not {brief(deck)}")
-        hand = self.roll(deck.draw(n))
-        return hand, deck._without(hand)
-
-    def band(self, roll: Any, targets: Iterable[Any]) -> int:
-        """How many of the targets one roll reaches. It takes exploding dice."""
-        targets = [targets] if is_number(targets) else targets
-        reached: int = self.roll(Bands(roll, tuple(sorted(targets))))
-        return reached
-
-    @abstractmethod
-    def check(self, dice: Any, target: Any) -> bool:
-        """Whether a roll is at least `target`. Quicker than `roll`, and takes exploding dice."""
-
-    @abstractmethod
-    def chance(self, p: Any) -> bool:
-        """True with probability `p`, a number or a sympy expression."""
-
-    @abstractmethod
-    def choose(self, name: str, options: Iterable[Any], **seen: Any) -> Any:
-        """The player's pick. `seen` is what a policy and a plan's table are shown."""
-
-    @abstractmethod
-    def tally(self, name: str, amount: Any = 1) -> None:
-        """Add to a running total."""
-
-    def note(self, text: object) -> None:  # noqa: B027 (only a story listens)
-        """Add a line to the story of a playthrough."""
-
-
-@dataclasses.dataclass(frozen=True)
-class Bands:
-    """What `band` rolls."""
-
-    roll: Any
-    targets: tuple[Any, ...]
-
-    def reached(self, total: Any) -> int:
-        return sum(bool(total >= canonical(target)) for target in self.targets)
+from rpgrules.odds.pools import Pool
 
 
 class Fork(NamedTuple):
@@ -141,7 +83,7 @@ class Reader:
         if len(self._forks) > 1_000:  # a rule can make new dice on every run
             self._forks.clear()
         if kind == "roll":
-            return self._faces(self.odds(request))
+            return self.faces(self.odds(request))
         if kind == "check":
             checks.number("target", request[1])
             request = self.total(request[0]).at_least(request[1])
@@ -161,7 +103,7 @@ class Reader:
             return Fork((bool(p.p),), (1,), 1)
         return Fork((True, False), (p.p, p.q - p.p), p.q)
 
-    def _faces(self, odds: Odds) -> Fork:
+    def faces(self, odds: Odds) -> Fork:
         if not isinstance(odds, Distribution):
             raise fault(
                 self.state,
@@ -174,7 +116,7 @@ class Reader:
         if odds._rounded():
             if rounded := next(filter(slips.is_rounded, odds.values()), None):
                 self._doubt(rounded)
-            return self._faces(Distribution({x: canonical(p) for x, p in odds.items()}))
+            return self.faces(Distribution({x: canonical(p) for x, p in odds.items()}))
         return Fork(tuple(odds), tuple(odds.values()), 1)
 
     def _doubt(self, chance: float) -> None:
@@ -206,7 +148,8 @@ def listed(state: Any, name: str, options: Any) -> tuple[Any, ...]:
 class Amounts:
     """Reads what calls of `tally` add, and warns once of each tally given rounded floats."""
 
-    def __init__(self) -> None:
+    def __init__(self, doubting: bool = True) -> None:
+        self._doubting = doubting
         self._doubted: set[str] = set()
 
     def read(self, state: Any, name: str, amount: Any) -> Fraction:
@@ -216,7 +159,7 @@ class Amounts:
                 f"the step adds {brief(amount)} to the tally {name!r}",
                 "Tally a plain number, and roll any dice first with table.roll",
             )
-        if slips.is_rounded(amount) and name not in self._doubted:
+        if self._doubting and slips.is_rounded(amount) and name not in self._doubted:
             self._doubted.add(name)
             slips.warn_rounded(f"An amount added to the tally {name!r}", amount)
         exact = fraction(amount)
@@ -244,6 +187,8 @@ def describe(kind: str, request: Any, answer: Any) -> str:
     shown = answer if isinstance(answer, str) else brief(answer, str)
     if kind == "roll":
         return f"{name(request)}: {shown}"
+    if kind == "resolve":
+        return f"{request}: {answer and brief(answer.result, str)}"
     if kind == "check":
         return f"{name(request[0])} against {request[1]}: {'pass' if answer else 'fail'}"
     if kind == "chance":

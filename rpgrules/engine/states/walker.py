@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.text import brief
-from rpgrules.engine.rule import PURE, Rule, RuleError, fault
-from rpgrules.engine.states.requests import Fork, Reader, Table, describe, listed
+from rpgrules.engine.rule import PURE, Resolved, Rule, RuleError, State, Table, fault, name_of
+from rpgrules.engine.states.requests import Fork, Reader, describe, listed
 
 
 @dataclass(slots=True, init=False)
@@ -37,6 +37,16 @@ _ROOT = Frame()
 _ROOT.top, _ROOT.bottom, _ROOT.branch = 1, 1, 0
 
 
+class Merger(Protocol):
+    """What works out sub-rules. That takes a graph and a solver, which are built on the walker."""
+
+    def fork(self, rule: Rule, start: State) -> Fork | None:
+        """How a sub-rule can come out, as `Resolved` answers, or None if it has choices."""
+
+    def forget(self) -> None:
+        """Drop what has been worked out."""
+
+
 class Walker(Table):
     """A table that answers from a trail of frames, and counts through the trails like an odometer.
 
@@ -44,10 +54,10 @@ class Walker(Table):
     choice as (the branch it is in, its first option's branch, one past its last option's).
     """
 
-    __slots__ = ("_ahead", "_reader", "_rule", "choices", "tallies", "trail")
+    __slots__ = ("_ahead", "_merger", "_reader", "_rule", "choices", "tallies", "trail")
 
-    def __init__(self, rule: Rule, exact: bool = False) -> None:
-        self._rule, self._reader = rule, Reader(exact)
+    def __init__(self, rule: Rule, merger: Merger, exact: bool = False) -> None:
+        self._rule, self._merger, self._reader = rule, merger, Reader(exact)
         self._ahead: Iterator[Frame] = iter(())
         self.trail: list[Frame] = []
         self.choices: list[tuple[int, int, int]] = []
@@ -166,6 +176,22 @@ class Walker(Table):
         elif frame.request != (name, options):
             self._changed(frame, _call("choose", (name, options)))
         return frame.answer
+
+    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
+        ahead, tallies, depth = self._ahead, self.tallies, len(self.trail)
+        self._ahead = iter(())
+        fork = self._merger.fork(rule, start)
+        if self.tallies is not tallies or len(self.trail) != depth:
+            cause = f"the sub-rule {name_of(rule)} uses the table of the step around it"
+            raise fault(self._reader.state, cause, "Use the table that is its own second argument")
+        self._ahead = ahead
+        if fork is None:
+            return None
+        frame = next(ahead, None) or self._open("resolve", name_of(rule), fork)
+        if frame.fork is not fork and frame.fork != fork:
+            self._changed(frame, _call("resolve", name_of(rule)))
+        outcome: Resolved = frame.answer
+        return outcome
 
     def tally(self, name: str, amount: Any = 1) -> None:
         self.tallies += (name, amount)

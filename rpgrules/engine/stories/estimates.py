@@ -14,12 +14,13 @@ from rpgrules.engine.states.graph import Graph
 from rpgrules.engine.states.requests import Amounts
 from rpgrules.engine.states.walker import Walker
 from rpgrules.engine.stories.narrator import Story
+from rpgrules.engine.subrules import Subrules
 
 
 def paths(rule: Rule, state: Any, shown: Callable[[Any], Any]) -> pandas.DataFrame:
     """A row for each way through the step. A chance counts the choices on its way as made."""
-    Graph(rule, state).reach(1, choices=True)  # for its checks
-    walker, amounts, rows = Walker(rule), Amounts(), []
+    Graph(rule, state, subrules := Subrules()).reach(1, choices=True)  # for its checks
+    walker, amounts, rows = Walker(rule, subrules), Amounts(), []
     for result, last in walker.runs(state):
         way = ", ".join(map(str, walker.trail))
         sums = amounts.added_up(state, walker.tallies)

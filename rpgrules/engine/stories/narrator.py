@@ -1,6 +1,7 @@
 """Single playthroughs, from random or from scripted dice."""
 
 import bisect
+import contextlib
 import dataclasses
 import itertools
 import random
@@ -8,18 +9,31 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn
 
 import sympy
 
 from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.common.limits import limits
+from rpgrules.common.outcomes import same
 from rpgrules.common.text import brief
-from rpgrules.engine.rule import Decision, End, Rule, fault
+from rpgrules.engine.rule import (
+    Bands,
+    Decision,
+    End,
+    Resolved,
+    Rule,
+    RuleError,
+    State,
+    Table,
+    fault,
+    name_of,
+)
 from rpgrules.engine.states.graph import open_choice
 from rpgrules.engine.states.inspector import Inspector
 from rpgrules.engine.states.policies import place_of
-from rpgrules.engine.states.requests import Amounts, Bands, Fork, Reader, Table, describe, listed
+from rpgrules.engine.states.requests import Amounts, Fork, Reader, describe, listed
+from rpgrules.engine.subrules import Subrules
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.faces import ordered
 from rpgrules.odds.pools import Pool
@@ -177,6 +191,10 @@ class Improviser(Sampler):
         return self._random.randrange(len(decision.options)), " (picked at random)"
 
 
+class _Impossible(RuleError):
+    """A scripted roll that the dice cannot make."""
+
+
 class Script(Narrator):
     """Dice and choices from two lists."""
 
@@ -184,6 +202,7 @@ class Script(Narrator):
         super().__init__()
         choices = [choices] if isinstance(choices, str) else choices
         self._left = {"rolls": deque(rolls), "choices": deque(choices)}
+        self._subrules = Subrules()
 
     def spent(self) -> bool:
         return not any(self._left.values())
@@ -217,7 +236,25 @@ class Script(Narrator):
             shown = [*map(repr, fork.answers)]
             shown[10:-2] = ["..."] if len(shown) > 13 else shown[10:-2]
             remedy = f"Script one of {', '.join(shown)}"
-        raise fault(self._reader.state, f"the roll {answer!r} is impossible for {purpose}", remedy)
+        self._refuse(answer, purpose, remedy)
+
+    def _refuse(self, roll: object, purpose: str, remedy: str) -> NoReturn:
+        cause = f"the roll {roll!r} is impossible for {purpose}"
+        raise _Impossible(*fault(self._reader.state, cause, remedy).args)
+
+    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
+        """A script may give a sub-rule's result, where that cannot be taken for its first die."""
+        rolls = self._left["rolls"]
+        if not rolls or _can_open(rule, start, rolls[0]):
+            return None
+        fork = self._subrules.fork(rule, start)
+        meant = [x for x in fork.answers if same(x.result, canonical(rolls[0]))] if fork else []
+        if len(meant) != 1:
+            return None
+        rolls.popleft()
+        outcome: Resolved = meant[0]
+        self._lines.append(describe("resolve", name_of(rule), outcome))
+        return outcome
 
     def _total(self, bands: Bands) -> Any:
         purpose = describe("roll", bands, None).rpartition(":")[0]
@@ -228,9 +265,22 @@ class Script(Narrator):
             and self._reader.odds(bands.roll).chance(total)
         ):
             return total
-        cause = f"the roll {total!r} is impossible for {purpose}"
-        raise fault(self._reader.state, cause, "Script a total that these dice can make")
+        self._refuse(total, purpose, "Script a total that these dice can make")
 
     def _pick(self, decision: Decision) -> tuple[int, str]:
         pick = self._next("choices", f"{decision.name!r}, among {list(decision.options)}")
         return place_of(pick, decision, "the script"), ""
+
+
+def _can_open(rule: Rule, start: State, roll: object) -> bool:
+    """Whether a sub-rule's first die, if it has one, can show this roll."""
+    trial, state = Script([roll], ()), start
+    with contextlib.suppress(RuleError):  # the trial's script runs out
+        try:
+            for _ in range(limits.depth):
+                if type(state) is End or trial.spent():
+                    break
+                state = rule(state, trial)
+        except _Impossible:
+            return False
+    return True
