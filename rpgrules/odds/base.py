@@ -2,33 +2,48 @@
 
 from __future__ import annotations
 
-import importlib
 import sys
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, NoReturn, Protocol
+
+from flint import fmpq
 
 from rpgrules.common import checks, slips
 from rpgrules.common.exact import Number, canonical, is_formula, is_number
 from rpgrules.common.text import brief, decimal, html_table, percent, short, text_table
+from rpgrules.odds.faces import Outcome, Test
 
 if TYPE_CHECKING:
     import pandas
 
-    from rpgrules.odds.distribution import Distribution
+_ROWS_SHOWN = 60  # as many as pandas prints before it leaves out the middle
+_LABEL_WIDTH = 40  # letters, which fit a selector or a legend on a phone
 
-_ROWS_SHOWN = 60
+
+class Listing(NamedTuple):
+    """The rows of a table or chart."""
+
+    listed: dict[Outcome, Number]
+    beyond: dict[str, Number]
+    """The chance past each edge of an endless distribution, by its label."""
 
 
-def _composing() -> Any:
-    """The module that makes rolls from rolls. It is built on the subclasses, so it loads last."""
-    return importlib.import_module("rpgrules.odds.composing")
+class Composer(Protocol):
+    """What makes rolls from rolls. It needs every kind of odds, so the package hands it in."""
+
+    def as_roll(self, roll: object) -> Odds: ...
+    def combine(self, f: Callable[..., Outcome], *rolls: object) -> Odds: ...
+    def sum_of(self, count: object, roll: object) -> Odds: ...
+    def reroll(self, roll: Odds, faces: object, times: int | None) -> Odds: ...
+    def explode(self, roll: Odds, faces: object, times: int | None) -> Odds: ...
 
 
 class Odds(ABC):
     """What `Distribution` and the endless distributions have in common."""
 
+    _composer: ClassVar[Composer]
     _notation = ""
     """What `dice` or `d` made it from, if one of them did."""
     _reading = ""
@@ -38,25 +53,25 @@ class Odds(ABC):
         """How `dice` read its notation, in words; "" for odds that were made some other way."""
         return self._reading
 
-    def then(self, f: Callable[[Any], Any]) -> Any:
+    def then(self, f: Callable[[Outcome], Outcome]) -> Odds:
         """As `map`, but dice that `f` returns are rolled."""
-        return _composing().combine(f, self)
+        return self._composer.combine(f, self)
 
-    def reroll(self, faces: Any, times: int | None = 1) -> Any:
+    def reroll(self, faces: object, times: int | None = 1) -> Odds:
         """The roll, made again on these faces so many `times`, or with None until it is another."""
-        return _composing().reroll(self, faces, times)
+        return self._composer.reroll(self, faces, times)
 
-    def explode(self, faces: Any = None, times: int | None = None) -> Any:
+    def explode(self, faces: object = None, times: int | None = None) -> Odds:
         """The total, rolling again on these faces, or else on the top one."""
-        return _composing().explode(self, faces, times)
+        return self._composer.explode(self, faces, times)
 
-    def __matmul__(self, roll: Any) -> Any:
-        return _composing().repeated(self, roll)
+    def __matmul__(self, roll: object) -> Odds:
+        return self._composer.sum_of(self, roll)
 
-    def __rmatmul__(self, count: Any) -> Any:
-        return _composing().repeated(count, self)
+    def __rmatmul__(self, count: object) -> Odds:
+        return self._composer.sum_of(count, self)
 
-    def chance(self, outcome: Any) -> Number:
+    def chance(self, outcome: Outcome) -> Number:
         """The chance of exactly this outcome."""
         self._doubt_rounding(outcome)
         outcome = canonical(outcome)
@@ -70,19 +85,19 @@ class Odds(ABC):
         return self._missing(outcome)
 
     @abstractmethod
-    def _chance(self, outcome: Any) -> Number | None:
+    def _chance(self, outcome: Outcome) -> Number | None:
         """The chance of an outcome, or None if it is not one of the outcomes."""
 
     @abstractmethod
-    def _missing(self, outcome: Any) -> Number:
+    def _missing(self, outcome: Outcome) -> Number:
         """Zero, with a warning or an error if asking for this outcome looks like a slip."""
 
     @abstractmethod
-    def at_least(self, n: Any) -> Number:
+    def at_least(self, n: Number) -> Number:
         """The chance of `n` or more."""
 
     @abstractmethod
-    def at_most(self, n: Any) -> Number:
+    def at_most(self, n: Number) -> Number:
         """The chance of `n` or less."""
 
     @abstractmethod
@@ -94,29 +109,40 @@ class Odds(ABC):
         """The average squared distance from the mean."""
 
     @abstractmethod
-    def _quantile(self, q: Number) -> Any: ...
+    def _quantile(self, q: Number) -> Number: ...
 
     @abstractmethod
-    def map(self, f: Callable[[Any], Any]) -> Distribution:
-        """The distribution of `f(outcome)`."""
+    def map(self, f: Callable[[Outcome], Outcome]) -> Odds:
+        """The `Distribution` of `f(outcome)`."""
 
     @abstractmethod
-    def given(self, test: Callable[[Any], Any]) -> Distribution:
-        """The distribution when the outcome is known to pass `test`."""
+    def given(self, test: Test) -> Odds:
+        """The `Distribution` when the outcome is known to pass `test`."""
 
     @abstractmethod
-    def capped(self, high: int) -> Distribution:
-        """The distribution with every outcome above `high` counted as `high`."""
+    def capped(self, high: int) -> Odds:
+        """The `Distribution` with every outcome above `high` counted as `high`."""
 
     @abstractmethod
-    def __add__(self, other: Any) -> Odds: ...
+    def __add__(self, other: object) -> Odds: ...
 
     @abstractmethod
-    def __mul__(self, other: Any) -> Odds: ...
+    def __mul__(self, other: object) -> Odds: ...
 
     @abstractmethod
-    def _listing(self) -> tuple[dict[Any, Number], dict[str, Number]]:
-        """The outcomes for a table or chart, and the chance past each edge, by its label."""
+    def __sub__(self, other: object) -> Odds: ...
+
+    @abstractmethod
+    def __floordiv__(self, other: object) -> Odds: ...
+
+    @abstractmethod
+    def __neg__(self) -> Odds: ...
+
+    @abstractmethod
+    def __abs__(self) -> Odds: ...
+
+    @abstractmethod
+    def _listing(self) -> Listing: ...
 
     @abstractmethod
     def _numeric(self) -> bool:
@@ -126,20 +152,20 @@ class Odds(ABC):
     def _rounded(self) -> bool:
         """Whether the chances are floats, as `exact=False` asks."""
 
-    def _can_show(self, outcome: Any) -> bool:
+    def _can_show(self, outcome: Outcome) -> bool:
         return bool(self._chance(canonical(outcome)))
 
-    def _doubt_rounding(self, asked: Any) -> None:
+    def _doubt_rounding(self, asked: object) -> None:
         """Warn if a rounded float just misses the outcome that it must stand for."""
         if isinstance(asked, float) and (meant := slips.unrounded(asked)) and self._can_show(meant):
             slips.warn_rounded("The outcome asked about", asked)
 
-    def _bound(self, n: Any) -> Number:
+    def _bound(self, n: Number) -> Number:
         """The argument of `at_least` or `at_most`."""
         self._doubt_rounding(n)
         return checks.number("n", n)
 
-    def quantile(self, q: Any) -> Any:
+    def quantile(self, q: Number) -> Number:
         """The lowest outcome `n` with `at_most(n) >= q`; 0.5 gives the median."""
         found = self._quantile(checks.number("q", q, 0, 1))
         if (meant := slips.unrounded(q)) and self._quantile(canonical(meant)) != found:
@@ -154,7 +180,7 @@ class Odds(ABC):
                 "for the odds. Inside a step, compare table.roll(dice)."
             )
 
-    def __lt__(self, other: Any) -> NoReturn:
+    def __lt__(self, other: object) -> NoReturn:
         if str(sys._getframe(1).f_globals.get("__name__")).startswith("icepool."):
             # icepool is taking these dice for one face, and would hide a TypeError.
             raise ValueError(
@@ -173,9 +199,9 @@ class Odds(ABC):
         if self._notation or self._numeric():
             return self._notation or f"mean {decimal(self.mean())}"
         rows = (f"{brief(x, str)} {percent(p)}" for x, p in self._rows().items())
-        return textwrap.shorten(", ".join(rows), 40)
+        return textwrap.shorten(", ".join(rows), _LABEL_WIDTH)
 
-    def _rows(self) -> dict[Any, Number]:
+    def _rows(self) -> dict[Outcome, Number]:
         listed, beyond = self._listing()
         return listed | beyond
 
@@ -215,3 +241,11 @@ class Odds(ABC):
 
     def _repr_html_(self) -> str:
         return html_table(self._cells())
+
+
+def chance_of(odds: Odds, outcome: Outcome) -> fmpq:
+    """A chance as flint's fraction, for arithmetic that has to be quick."""
+    chance = odds._chance(outcome) or 0
+    if odds._rounded() or is_formula(chance):
+        raise TypeError("This needs dice whose chances are exact numbers, not formulas or floats")
+    return fmpq(chance.numerator, chance.denominator)

@@ -19,40 +19,46 @@ from rpgrules.common.exact import Number, canonical, exact, fraction, is_formula
 from rpgrules.common.limits import check_size
 from rpgrules.common.outcomes import PLAIN, End, clash, named_parts, parts, same
 from rpgrules.common.text import brief
-from rpgrules.odds.base import Odds
-from rpgrules.odds.faces import Icons
+from rpgrules.odds.base import Listing, Odds
+from rpgrules.odds.faces import Icons, Outcome, Test
 from rpgrules.odds.rounding import check_mean, check_share, reaches
 
-_MOST_COMPARED = 500  # outcomes, with one that is asked for and missing
+_MOST_COMPARED = 500
+"""Outcomes searched for one that was misspelt. Matching is slow, and names come in dozens."""
+_POWERS = 1000
+"""A power is charged as one of so many, since it cannot see how many outcomes need one."""
 _ROLL_THEM = (
     "The outcomes are themselves dice, which nothing has rolled. Inside a step, roll them with "
     "table.roll(dice). Outside one, use then(f) in place of map(f), or then(lambda dice: dice)"
 )
 
 
-def _operator(op: Callable[[Any, Any], Any]) -> Callable[[Distribution, Any], Distribution]:
-    def method(self: Distribution, other: Any) -> Any:
+Operation = Callable[[Outcome, Outcome], Outcome]
+
+
+def _operator(op: Operation) -> Callable[[Distribution, object], Distribution]:
+    def method(self: Distribution, other: object) -> Any:
         return self._combine(op, other)
 
     return method
 
 
-def _divide(a: Any, b: Any) -> Number:
+def _divide(a: Number, b: Number) -> Number:
     return fraction(a) / fraction(b)
 
 
-def _power(a: Any, b: Any) -> Number:
-    check_size("This power", 1000, int(abs(b)) * fraction(a).numerator.bit_length())
+def _power(a: Number, b: Number) -> Number:
+    check_size("This power", _POWERS, int(abs(b)) * fraction(a).numerator.bit_length())
     return sympy.Pow(a, b) if b < 0 else a**b
 
 
-def _holds_dice(outcome: Any) -> bool:
+def _holds_dice(outcome: Outcome) -> bool:
     return isinstance(adopted(outcome), Odds) or any(
         _holds_dice(part) for _, part in parts(outcome)
     )
 
 
-def _dice_in_place(outcome: Any, asked: Any) -> Iterator[tuple[Odds, Any]]:
+def _dice_in_place(outcome: Outcome, asked: Outcome) -> Iterator[tuple[Odds, Outcome]]:
     if isinstance(outcome := adopted(outcome), Odds):
         if not isinstance(adopted(asked), Odds):
             yield outcome, asked
@@ -65,7 +71,7 @@ def _dice_in_place(outcome: Any, asked: Any) -> Iterator[tuple[Odds, Any]]:
                 yield from _dice_in_place(part, theirs[place])
 
 
-class Distribution(Odds, Mapping[Any, Number]):
+class Distribution(Odds, Mapping[Outcome, Number]):
     """An immutable mapping from outcome to exact probability, made from any weights.
 
     Arithmetic treats its two sides as separate rolls. `2 * d` doubles one roll.
@@ -76,12 +82,12 @@ class Distribution(Odds, Mapping[Any, Number]):
     """
 
     # Weights over a shared total: coprime ints, unless they are formulas or requested floats.
-    _weights: dict[Any, Any]
-    _total: Any
-    _stuck: tuple[Any, ...] = ()
+    _weights: dict[Outcome, Number]
+    _total: Number
+    _stuck: tuple[Outcome, ...] = ()
     """For a game's endings: the states that play never leaves, though they are no `End`."""
 
-    def __init__(self, weights: Mapping[Any, Any]) -> None:
+    def __init__(self, weights: Mapping[Outcome, Number]) -> None:
         if not hasattr(weights, "items"):
             raise TypeError(f"weights must be a mapping of outcome to weight, not {weights!r}")
         outcomes, values, rounded = [], [], None
@@ -102,7 +108,7 @@ class Distribution(Odds, Mapping[Any, Number]):
         self._fill(zip(outcomes, values, strict=True))
 
     @classmethod
-    def _of(cls, pairs: Iterable[tuple[Any, Any]]) -> Distribution:
+    def _of(cls, pairs: Iterable[tuple[Outcome, Number]]) -> Distribution:
         """From trusted weights; an outcome may come more than once.
 
         A float weight of 0 stands for a chance too small for a float, and keeps its outcome.
@@ -111,9 +117,9 @@ class Distribution(Odds, Mapping[Any, Number]):
         made._fill(pairs)
         return made
 
-    def _fill(self, pairs: Iterable[tuple[Any, Any]]) -> None:
-        weights: dict[Any, Any] = {}
-        firsts: dict[Any, Any] = {}
+    def _fill(self, pairs: Iterable[tuple[Outcome, Number]]) -> None:
+        weights: dict[Outcome, Number] = {}
+        firsts: dict[Outcome, Outcome] = {}
         rounded = None
         for outcome, weight in pairs:
             if weight == 0 and type(weight) is not float:
@@ -138,10 +144,10 @@ class Distribution(Odds, Mapping[Any, Number]):
                 weights = {outcome: weight // common for outcome, weight in weights.items()}
         self._weights, self._total = weights, sum(weights.values())
 
-    def __getitem__(self, outcome: Any) -> Number:
+    def __getitem__(self, outcome: Outcome) -> Number:
         return ratio(self._weights[canonical(outcome)], self._total)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Outcome]:
         return iter(self._weights)
 
     def __len__(self) -> int:
@@ -167,7 +173,7 @@ class Distribution(Odds, Mapping[Any, Number]):
     def _numeric(self) -> bool:
         return all(type(outcome) is int or is_number(outcome) for outcome in self._weights)
 
-    def _numbers(self, question: str) -> Iterable[tuple[Any, Any]]:
+    def _numbers(self, question: str) -> Iterable[tuple[Outcome, Number]]:
         if not self._numeric():
             example = next(outcome for outcome in self if not is_number(outcome))
             if isinstance(example, Odds):
@@ -178,7 +184,7 @@ class Distribution(Odds, Mapping[Any, Number]):
             )
         return self._weights.items()
 
-    def _chance(self, outcome: Any) -> Number | None:
+    def _chance(self, outcome: Outcome) -> Number | None:
         if outcome not in self._weights:
             return None
         if type(outcome) not in PLAIN and not same(outcome, self._spellings.get(outcome, outcome)):
@@ -187,7 +193,7 @@ class Distribution(Odds, Mapping[Any, Number]):
             slips.warn(f"This chance leaves out the dice that can show {outcome}. {_ROLL_THEM}.")
         return ratio(self._weights[outcome], self._total)
 
-    def _missing(self, outcome: Any) -> Number:
+    def _missing(self, outcome: Outcome) -> Number:
         if any(is_number(roll) or each._can_show(roll) for each, roll in self._unrolled(outcome)):
             raise TypeError(_ROLL_THEM)
         if stuck := slips.likely_meant(outcome, self._stuck):
@@ -199,28 +205,28 @@ class Distribution(Odds, Mapping[Any, Number]):
             slips.doubt_missing(outcome, list(itertools.islice(self, _MOST_COMPARED)))
         return ratio(0, self._total)
 
-    def _unrolled(self, asked: Any) -> Iterator[tuple[Odds, Any]]:
+    def _unrolled(self, asked: Outcome) -> Iterator[tuple[Odds, Outcome]]:
         """The dice that stand where an outcome has a plain value, each with that value."""
         for outcome in self._holding_dice:
             yield from _dice_in_place(outcome, asked)
 
     @functools.cached_property
-    def _spellings(self) -> dict[Any, Any]:
+    def _spellings(self) -> dict[Outcome, Outcome]:
         return {outcome: outcome for outcome in self._weights if type(outcome) not in PLAIN}
 
     @functools.cached_property
-    def _holding_dice(self) -> list[Any]:
+    def _holding_dice(self) -> list[Outcome]:
         return list(filter(_holds_dice, self._spellings))
 
-    def at_least(self, n: Any) -> Number:
+    def at_least(self, n: Number) -> Number:
         n = self._bound(n)
         return ratio(sum(w for x, w in self._numbers("at_least") if x >= n), self._total)
 
-    def at_most(self, n: Any) -> Number:
+    def at_most(self, n: Number) -> Number:
         n = self._bound(n)
         return ratio(sum(w for x, w in self._numbers("at_most") if x <= n), self._total)
 
-    def _average(self, question: str, f: Callable[[Any], Any]) -> Number:
+    def _average(self, question: str, f: Callable[[Number], Number]) -> Number:
         mean = ratio(sum(f(x) * w for x, w in self._numbers(question)), self._total)
         return float(mean) if self._rounded() else mean
 
@@ -239,14 +245,15 @@ class Distribution(Odds, Mapping[Any, Number]):
             return self._average("variance", lambda x: (x - usual - mean) ** 2)
         return ratio(self._average("variance", lambda x: x * x) - mean**2)
 
-    def _quantile(self, q: Number) -> Any:
+    def _quantile(self, q: Number) -> Number:
         q = fraction(q)
         if any(map(is_formula, self._weights.values())):
             raise TypeError("quantile needs chances that are numbers: give the symbols values")
         outcomes, weights = zip(*self._numbers("quantile"), strict=True)
         belows = itertools.accumulate(weights)
         if self._rounded() and 0 < q < 1:
-            total, aboves = self._total, [0.0, *itertools.accumulate(weights[:0:-1])][::-1]
+            total = self._total
+            aboves = reversed([0.0, *itertools.accumulate(reversed(weights[1:]))])
             met = (reaches(q, b / total, a / total) for b, a in zip(belows, aboves, strict=True))
         elif q == 1:
             return outcomes[-1]
@@ -254,10 +261,10 @@ class Distribution(Odds, Mapping[Any, Number]):
             met = (below * q.denominator >= self._total * q.numerator for below in belows)
         return next(itertools.compress(outcomes, met))
 
-    def map(self, f: Callable[[Any], Any]) -> Distribution:
+    def map(self, f: Callable[[Outcome], Outcome]) -> Distribution:
         return self._of(zip(slips.applied(f, self), self._weights.values(), strict=True))
 
-    def given(self, test: Callable[[Any], Any]) -> Distribution:
+    def given(self, test: Test) -> Distribution:
         kept = list(itertools.compress(self._weights.items(), slips.applied(test, self)))
         if not kept:
             raise ValueError("test must hold for at least one outcome, and it holds for none")
@@ -276,8 +283,8 @@ class Distribution(Odds, Mapping[Any, Number]):
         values: Any = (outcomes, [float(chance) for chance in self.values()])
         return stats.rv_discrete(values=values)
 
-    def _listing(self) -> tuple[dict[Any, Number], dict[str, Number]]:
-        return dict(self.items()), {}
+    def _listing(self) -> Listing:
+        return Listing(dict(self.items()), {})
 
     def _span(self) -> int | None:
         """How many whole numbers the outcomes span, if these odds fit a polynomial."""
@@ -285,17 +292,18 @@ class Distribution(Odds, Mapping[Any, Number]):
             return None
         return int(max(self) - min(self) + 1)
 
-    def _polynomial(self) -> tuple[Any, int]:
+    def _polynomial(self) -> tuple[fmpz_poly, int]:
         """The weights as coefficients, and the outcome that the constant term stands for."""
         low, high = min(self), max(self)
         check_size("This distribution", high - low + 1, self._total.bit_length())
         return fmpz_poly([self._weights.get(x, 0) for x in range(low, high + 1)]), low
 
     @classmethod
-    def _of_polynomial(cls, weights: Any, low: int) -> Distribution:
+    def _of_polynomial(cls, weights: fmpz_poly, low: int) -> Distribution:
         return cls._of(enumerate(map(int, weights.coeffs()), low))
 
-    def _combine(self, op: Callable[[Any, Any], Any], other: Any) -> Any:
+    def _combine(self, op: Operation, other: object) -> Any:
+        """A `Distribution`, or NotImplemented, so that endless odds on the other side answer."""
         other = adopted(other)
         if is_number(other) or isinstance(other, Icons):
             other = Distribution({other: 1})
@@ -311,10 +319,14 @@ class Distribution(Odds, Mapping[Any, Number]):
             (op(x, y), v * w) for x, v in self._weights.items() for y, w in other._weights.items()
         )
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: object) -> Any:
+        if isinstance(other, str):
+            return self + self._composer.as_roll(other)
         return self._combine(operator.add, other)
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: object) -> Any:
+        if isinstance(other, str):
+            return self * self._composer.as_roll(other)
         return self._combine(operator.mul, other)
 
     def __neg__(self) -> Distribution:
@@ -323,24 +335,26 @@ class Distribution(Odds, Mapping[Any, Number]):
     def __abs__(self) -> Distribution:
         return self.map(abs)
 
-    def __sub__(self, other: Any) -> Any:
-        return self + -adopted(other)
+    def __sub__(self, other: object) -> Any:
+        return self + -(self._composer.as_roll(other) if isinstance(other, str) else adopted(other))
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: object) -> Any:
         return -self + other
+
+    def __floordiv__(self, other: object) -> Any:
+        return self._combine(operator.floordiv, other)
 
     __radd__ = __add__
     __rmul__ = __mul__
     __truediv__ = _operator(_divide)
     __rtruediv__ = _operator(lambda a, b: _divide(b, a))
-    __floordiv__ = _operator(operator.floordiv)
     __rfloordiv__ = _operator(lambda a, b: b // a)
     __mod__ = _operator(operator.mod)
     __pow__ = _operator(_power)
     __array_ufunc__ = None  # numpy numbers then leave the arithmetic to this class
 
 
-def adopted(value: Any) -> Any:
+def adopted(value: Outcome) -> Outcome:
     """A die of icepool or dyce as a `Distribution`. Anything else is left as it is."""
     is_foreign = type(value).__module__.partition(".")[0] in ("icepool", "dyce")
     return Distribution(value) if is_foreign and hasattr(value, "items") else value

@@ -1,235 +1,88 @@
-"""Distributions over whole numbers that have no last outcome."""
+"""Arithmetic on distributions that have no last outcome. Each result is worked out on demand."""
 
 from __future__ import annotations
 
-import bisect
-import math
-from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import sympy
 
-from rpgrules.common import checks, slips
-from rpgrules.common.exact import Number, fraction, is_formula, is_number, tidy
+from rpgrules.common import checks
+from rpgrules.common.exact import Number, is_number, tidy
 from rpgrules.common.limits import check_size, check_work
 from rpgrules.common.outcomes import NEVER
-from rpgrules.common.progress import progress
-from rpgrules.common.text import brief
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
-from rpgrules.odds.rounding import reaches
+from rpgrules.odds.faces import Outcome
+from rpgrules.odds.tails import Tailed
 
-_TAIL = sympy.Rational(1, 1000)  # a table stops where this much is left, and says so
-_MOST_LISTED = 300
-_FORMULAS_LISTED = 6
-_CLEARLY = sympy.Rational(1, 10**9)  # a margin that no rounding of floats accounts for
-_ARITHMETIC = 30_000  # basic operations in working out one exact chance and adding it on
+# Basic operations in working out one exact chance and adding it on: a fixed part for sympy, and a
+# part for each unit of the outcome, as fractions grow longer down the tail.
+_ARITHMETIC, _PER_UNIT = 30_000, 50
+_MULTIPLE = 1000
+"""The terms charged for each pair of multiples in a product, whose denominators all multiply."""
 
 
-class Endless(Odds):
-    """A subclass gives `_at_most`, `mean`, `variance` and `_key`; the other answers follow.
+class Endless(Tailed):
+    """An endless distribution that can be added to, multiplied and divided."""
 
-    One that holds floats also gives `_exactly` and `_later`, since it must not subtract.
-    """
+    def _operand(self, other: object) -> Outcome:
+        return self._composer.as_roll(other) if isinstance(other, str) else adopted(other)
 
-    _low: int | None = 0
-    """No outcome is below this; None where there is no lowest outcome."""
-
-    @abstractmethod
-    def _at_most(self, n: int) -> Number: ...
-
-    @abstractmethod
-    def _key(self) -> Any:
-        """Something that is equal only for equal odds."""
-
-    def _exactly(self, n: int) -> Number:
-        return tidy(self.at_most(n) - self.at_most(n - 1))
-
-    def _later(self, n: int) -> Number:
-        """The chance of an outcome above `n`, NEVER aside."""
-        return tidy(1 - self._never() - self.at_most(n))
-
-    def _at_least(self, n: int) -> Number:
-        return tidy(1 - self.at_most(n - 1))
-
-    def _never(self) -> Number:
-        """The chance of waiting for ever."""
-        return sympy.S.Zero
-
-    def _high(self) -> int | None:
-        """No outcome but NEVER is above this; None where there is no highest outcome."""
-        return None
-
-    def _rounded(self) -> bool:
-        return False
-
-    def __eq__(self, other: object) -> bool:
-        self._doubt_comparison(other)
-        return self is other or (type(other) is type(self) and self._key() == other._key())
-
-    def __hash__(self) -> int:
-        return hash((type(self), self._low))
-
-    def at_most(self, n: Any) -> Number:
-        n = math.floor(self._bound(n))
-        return sympy.S.Zero if self._low is not None and n < self._low else self._at_most(int(n))
-
-    def at_least(self, n: Any) -> Number:
-        return self._at_least(math.ceil(fraction(self._bound(n))))
-
-    def _chance(self, outcome: Any) -> Number | None:
-        if outcome is NEVER or outcome is sympy.oo:
-            return self._never()
-        return self._exactly(int(outcome)) if isinstance(outcome, int) else None
-
-    def _missing(self, outcome: Any) -> Number:
-        if not is_number(outcome):
-            slips.warn(
-                f"The outcomes are whole numbers, so the chance of {brief(outcome)} is 0. Ask for "
-                "one number, or for at_least(n) or at_most(n)."
-            )
-        return sympy.S.Zero
-
-    def _quantile(self, q: Number) -> Any:
-        if self._symbolic():
-            raise TypeError("quantile needs chances that are numbers: give the symbols values")
-        if q == 0 and self._low is None:
-            return -sympy.oo
-        if self._rounded() and q in (0, 1):  # the chances there may be too small for a float
-            return self._ends()[q]
-
-        def reached(n: int) -> bool:
-            below = self.at_most(n)
-            if self._rounded():
-                return reaches(q, below, self.at_least(n + 1))
-            return bool(below > 0 and below >= q)
-
-        never = self._never()
-        if self._rounded() and never:
-            beyond = not reaches(q * (1 + _CLEARLY), self._later((self._low or 0) - 1), never)
-        else:
-            beyond = q >= 1 - never
-        if beyond and ((last := self._high()) is None or not reached(last)):
-            return sympy.oo
-        low = high = self._low or 0
-        while reached(low):
-            low -= 1 + high - low
-        while not reached(high):
-            high += 1 + (high - low) // 2
-        return low + bisect.bisect_left(range(low, high), True, key=reached)
-
-    def _ends(self) -> tuple[Any, Any]:
-        """The lowest and highest outcomes, where NEVER counts as infinite."""
-        return self.quantile(0), self.quantile(1)
-
-    def _symbolic(self) -> bool:
-        return is_formula(self.mean()) or is_formula(self._never())
-
-    def _numeric(self) -> bool:
-        return True
-
-    def _listing(self) -> tuple[dict[Any, Number], dict[str, Number]]:
-        never = self._never()
-        if self._symbolic() or (never and self.quantile(0) is sympy.oo):
-            low = self._low or 0
-            high = low + _FORMULAS_LISTED - 1
-        else:
-            low = self.quantile(_TAIL if self._low is None else 0)
-            enough = (self._later(low - 1) if never else 1) * (1 - _TAIL)
-            edge = range(low, low + _MOST_LISTED)
-            high = next((n for n in edge if self.at_most(n) >= enough), edge[-1])
-        beyond = {
-            f"under {low}": self.at_most(low - 1),
-            f"over {high}": self._later(high),
-            str(NEVER): never,
-        }
-        listed = {n: self.chance(n) for n in range(low, high + 1)}
-        return listed, {label: chance for label, chance in beyond.items() if chance != 0}
-
-    def capped(self, high: int) -> Distribution:
-        high = checks.whole("high", high)
-        if self._low is None:
-            raise ValueError("capped needs a lowest outcome, and this distribution has none")
-        if high <= self._low:
-            return Distribution({high: 1})
-        last = self._high()
-        stop = high if last is None else min(high, last + 1)
-        check_size("This distribution", stop - self._low)
-        top = self.at_least(high)  # the farthest chance is the longest fraction
-        bits = top.q.bit_length() if isinstance(top, sympy.Rational) else 0
-        check_size("This distribution", stop - self._low, bits)
-        chances = self._first(self._low, stop) | {high: top}
-        if self._rounded():
-            return Distribution._of((n, float(p)) for n, p in chances.items() if p)
-        return Distribution(chances)
-
-    def _first(self, low: int, stop: int) -> dict[int, Number]:
-        """The chance of each outcome from the lowest up to `stop`."""
-        return {n: self._exactly(n) for n in progress(range(low, stop), "Listing")}
-
-    def _refuse(self, what: str) -> NoReturn:
-        raise TypeError(
-            f"{what} needs a last outcome, and this distribution has none. "
-            "capped(n) gives one in which everything above n counts as n"
-        )
-
-    def map(self, f: Callable[[Any], Any]) -> Distribution:
-        self._refuse("map")
-
-    def given(self, test: Callable[[Any], Any]) -> Distribution:
-        self._refuse("given")
-
-    def to_scipy(self) -> Any:
-        """Refused: cap the distribution first."""
-        self._refuse("to_scipy")
-
-    def __add__(self, other: Any) -> Odds:
-        other = Distribution({other: 1}) if is_number(other) else adopted(other)
+    def __add__(self, other: object) -> Odds:
+        other = Distribution({other: 1}) if is_number(other) else self._operand(other)
         return Sum(self, other) if isinstance(other, Endless | Distribution) else NotImplemented
 
-    def _series(self) -> Any:
-        """The same odds as a `Series`, or None if they cannot be one."""
+    def _series(self) -> Endless | None:
+        """The same odds in closed form, as a `Series`, or None if they have none."""
         return None
 
     def _times(self, factor: int) -> Endless:
         return Scaled(self, factor)
 
-    def _floored(self, by: int) -> Any:
+    def _floored(self, by: int) -> Endless:
         return Floored(self, by)
 
-    def __mul__(self, other: Any) -> Any:
-        if isinstance(other := adopted(other), Distribution):
-            check_size("This product", 1000 * len(other) ** 2)
+    def __mul__(self, other: object) -> Odds:
+        if isinstance(other := self._operand(other), Distribution):
+            check_size("This product", _MULTIPLE * len(other) ** 2)
             return other.then(lambda factor: self * factor)
         if isinstance(other, Endless):
             self._refuse("Multiplying by another endless roll")
         factor = checks.whole("the multiplier of an endless distribution", other)
         return self._times(factor) if factor else Distribution({0: 1})
 
-    def __floordiv__(self, other: Any) -> Any:
+    def __floordiv__(self, other: object) -> Odds:
         if not (by := checks.whole("the divisor of an endless distribution", other)):
             raise ZeroDivisionError("An endless distribution cannot be divided by 0")
         return self._floored(by) if by > 0 else (self * -1) // -by
 
-    def __truediv__(self, other: Any) -> NoReturn:
+    def __truediv__(self, other: object) -> NoReturn:
         self._refuse("Dividing, other than with //,")
 
     __mod__ = __truediv__
 
-    def __radd__(self, other: Any) -> Any:
+    def __radd__(self, other: object) -> Odds:
         return self + other
 
-    def __rmul__(self, other: Any) -> Any:
+    def __rmul__(self, other: object) -> Odds:
         return self * other
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Odds:
         return self * -1
 
-    def __sub__(self, other: Any) -> Any:
-        return self + adopted(other) * -1
+    def __abs__(self) -> Odds:
+        if self._low is not None and self._low >= 0:
+            return self
+        if (series := self._series()) is None:
+            self._refuse("With formulas or floats, abs")
+        return abs(series)
 
-    def __rsub__(self, other: Any) -> Any:
+    def __sub__(self, other: object) -> Odds:
+        negated: object = self._operand(other) * -1
+        return self + negated
+
+    def __rsub__(self, other: object) -> Odds:
         return -self + other
 
 
@@ -247,14 +100,16 @@ class Sum(Endless):
         self._b_low, self._a_low = low, first._low
         self._low = low + first._low
 
-    def _key(self) -> Any:
+    def _key(self) -> object:
         return self._a, self._b
 
     def _over(self, n: int, ask: Callable[[int], Number]) -> Number:
         """The sum of chance(k) * ask(n - k), over the second roll's k that leave room for n."""
         b, outcomes = self._b, range(self._b_low, n - self._a_low + 1)
         ks = [k for k in b if k in outcomes] if isinstance(b, Distribution) else outcomes
-        check_work("The chance of so high a sum", len(ks) * (_ARITHMETIC + 50 * n), "Ask for less")
+        check_work(
+            "The chance of so high a sum", len(ks) * (_ARITHMETIC + _PER_UNIT * n), "Ask for less"
+        )
         return tidy(sum((b.chance(k) * ask(n - k) for k in ks), sympy.S.Zero))
 
     def _at_most(self, n: int) -> Number:
@@ -281,12 +136,17 @@ class Sum(Endless):
         a, b = self._a._never(), self._b._chance(NEVER) or 0
         return self._number(a + b - a * b)
 
-    def _series(self) -> Any:
-        a, b = (
-            self._a._series(),
-            self._b if isinstance(self._b, Distribution) else self._b._series(),
-        )
-        return None if a is None or b is None else (a + b)._series() if a.of(b) else None
+    def _series(self) -> Endless | None:
+        a = self._a._series()
+        if isinstance(self._b, Endless):
+            b: Odds | None = self._b._series()
+        else:
+            b = self._b if self._b._span() else None
+        if a is None or b is None:
+            return None
+        total = a + b
+        assert isinstance(total, Endless)
+        return total
 
     def _rounded(self) -> bool:
         return self._a._rounded() or self._b._rounded()
@@ -294,7 +154,7 @@ class Sum(Endless):
     def _number(self, value: Number) -> Number:
         return float(value) if self._rounded() else tidy(value)
 
-    def _ends(self) -> tuple[Any, Any]:
+    def _ends(self) -> tuple[Number, Number]:
         lowest, highest = (self._a.quantile(q) + self._b.quantile(q) for q in (0, 1))
         return lowest, highest
 
@@ -316,7 +176,7 @@ class _Derived(Endless):
     def __init__(self, base: Endless, number: int) -> None:
         self._base, self._number = base, number
 
-    def _key(self) -> Any:
+    def _key(self) -> object:
         return self._base, self._number
 
     def _never(self) -> Number:
@@ -357,12 +217,13 @@ class Scaled(_Derived):
         edge = self._base._high() if self._number > 0 else self._base._low
         return None if edge is None else edge * self._number
 
-    def _ends(self) -> tuple[Any, Any]:
+    def _ends(self) -> tuple[Number, Number]:
         low, high = sorted(end * self._number for end in self._base._ends())
         return low, high
 
-    def _series(self) -> Any:
-        return (series := self._base._series()) and series._times(self._number)
+    def _series(self) -> Endless | None:
+        series = self._base._series()
+        return None if series is None else series._times(self._number)
 
     def mean(self) -> Number:
         return tidy(self._base.mean() * self._number)
@@ -395,22 +256,21 @@ class Floored(_Derived):
     def _high(self) -> int | None:
         return None if (high := self._base._high()) is None else high // self._number
 
-    def _ends(self) -> tuple[Any, Any]:
+    def _ends(self) -> tuple[Number, Number]:
         low, high = (x if abs(x) is sympy.oo else x // self._number for x in self._base._ends())
         return low, high
 
-    def _series(self) -> Any:
-        return (series := self._base._series()) and series.of(series._floored(self._number))
+    def _series(self) -> Endless | None:
+        series = self._base._series()
+        return None if series is None else series._floored(self._number)
 
-    def _moment(self, name: str) -> Number:
-        if self._never() != 0:
-            return sympy.oo
+    def _closed_form(self, question: str) -> Endless:
         if (series := self._series()) is None:
-            self._refuse(f"With formulas or floats, the {name} after //")
-        return getattr(series, name)()
+            self._refuse(f"With formulas or floats, the {question} after //")
+        return series
 
     def mean(self) -> Number:
-        return self._moment("mean")
+        return sympy.oo if self._never() != 0 else self._closed_form("mean").mean()
 
     def variance(self) -> Number:
-        return self._moment("variance")
+        return sympy.oo if self._never() != 0 else self._closed_form("variance").variance()

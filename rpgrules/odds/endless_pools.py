@@ -3,20 +3,24 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from flint import fmpq, fmpq_poly
 
 from rpgrules.common.limits import check_size, check_work
-from rpgrules.odds.composing import chance_of
+from rpgrules.odds.base import chance_of
 from rpgrules.odds.dealing import Climb, Dice, Left
 from rpgrules.odds.series import ONE, Series
+
+# Estimates, so that an oversized pool is refused before it is started.
+_BITS_PER_DIE = 3  # that each state's denominator gains: a d8's worth
+_PASS = 30_000  # basic operations to carry a short polynomial from one state to another
+_SHORT = 50  # terms for each state, past which a polynomial's length decides the work
 
 
 def kept_sum(dice: Sequence[Series], counts: Left, low: int, high: int) -> Series:
     """The sum of the sorted dice from place `low` up to `high`, each die showing its own total."""
     if any(die._low is None for die in dice):
-        raise ValueError("Dice that have no lowest outcome cannot be kept or dropped")
+        return _with_bottomless(dice, counts, low, high)
     cycles = [die.cycle() for die in dice]
     if None not in cycles:
         starts, periods = zip(*filter(None, cycles), strict=True)
@@ -29,7 +33,25 @@ def kept_sum(dice: Sequence[Series], counts: Left, low: int, high: int) -> Serie
     )
 
 
-def _hazards(die: Series, faces: range) -> list[Any]:
+def _with_bottomless(dice: Sequence[Series], counts: Left, low: int, high: int) -> Series:
+    """The same where some dice have no lowest outcome, as in max(d6! - d6!, 0)."""
+    size = sum(counts)
+    bottomless = sum(n for die, n in zip(dice, counts, strict=True) if die._low is None)
+    topless = sum(n for die, n in zip(dice, counts, strict=True) if die._high() is None)
+    if bottomless <= low:  # one that falls below all the other dice is dropped, however far
+        floor = min(die._low for die in dice if die._low is not None)
+        raised = [die.raised_to(floor) if die._low is None else die for die in dice]
+        return kept_sum(raised, counts, low, high)
+    if topless <= size - high:
+        mirrored = [die._times(-1) for die in dice]
+        return kept_sum(mirrored, counts, size - high, size - low)._times(-1)
+    raise ValueError(
+        "Dice that have no lowest outcome can be kept only against others that have one, as in "
+        "max(d6!-d6!, 0)"
+    )
+
+
+def _hazards(die: Series, faces: range) -> list[fmpq]:
     chances, left, hazards = die.capped(faces.stop), fmpq(1), []
     for face in faces:
         chance = chance_of(chances, face)
@@ -50,14 +72,15 @@ def _by_cycles(
     faces = range(bottom, max(start, bottom) + period)
     states = math.prod(count + 1 for count in counts)
     terms = states * period * (high - low)
-    check_size("This pool", terms + len(faces) * (high - low), states * sum(counts) * 3)
-    check_work("This pool", 30_000 * states**2 * period * max(states, terms / 50), "Use fewer dice")
+    check_size("This pool", terms + len(faces) * (high - low), states * sum(counts) * _BITS_PER_DIE)
+    work = _PASS * states**2 * period * max(states, terms / _SHORT)
+    check_work("This pool", work, "Use fewer dice")
     climb = Climb(Dice(faces, [_hazards(die, faces) for die in dice], counts, False), low, high)
     steps = [(place, 1) for place in range(len(faces))]
-    now = climb.from_the_start(iter(steps[:-period]))
+    now = climb.from_the_start(steps[:-period])
     below = fmpq_poly([1])  # the denominator of all the weights in `now`
     while left := max(now, key=sum):
-        weights, onward = now.pop(left), climb.over({left: fmpq_poly([1])}, iter(steps[-period:]))
+        weights, onward = now.pop(left), climb.over({left: fmpq_poly([1])}, steps[-period:])
         loop = 1 - onward.pop(left, fmpq_poly())
         now = {rest: part * loop for rest, part in now.items()}
         for rest, part in onward.items():
@@ -78,25 +101,27 @@ def _one_of(dice: Sequence[Series], counts: Left, place: int) -> Series:
     bottom = min(die._shift for die in dice)
     lead = max(die._shift + die._top.degree() for die in dice) - bottom + 1
 
-    def chances(count: int) -> Iterator[Any]:
+    def chances(count: int) -> Iterator[fmpq]:
         faces = range(bottom, bottom + count)
-        capped, belows, before = [die.capped(faces.stop) for die in dice], [fmpq()] * len(dice), 0
+        capped = [die.capped(faces.stop) for die in dice]
+        belows, before = [fmpq()] * len(dice), fmpq()
         for face in faces:
             belows = [
                 below + chance_of(die, face) for below, die in zip(belows, capped, strict=True)
             ]
-            under: Any = math.prod(
+            under: fmpq_poly = math.prod(
                 fmpq_poly([1 - p, p]) ** n for p, n in zip(belows, counts, strict=True)
             )
-            yield (now := sum(under.coeffs()[place + 1 :], fmpq())) - before
+            now = sum(under.coeffs()[place + 1 :], fmpq())
+            yield now - before
             before = now
 
     return Series.fitted(chances, order, lead).shifted(bottom)
 
 
 def extra_dice(
-    chains: int, faces: Sequence[tuple[Any, Any]], first: int, worth: Callable[[Any], int]
-) -> Iterator[tuple[tuple[Any, ...], Series]]:
+    chains: int, faces: Sequence[tuple[int, fmpq]], first: int, worth: Callable[[int], int]
+) -> Iterator[tuple[tuple[int, ...], Series]]:
     """The dice that came up on exploding faces, where each extra die stands alone.
 
     So many `chains` each roll until they show none of the `faces`, given in order with their
@@ -104,7 +129,7 @@ def extra_dice(
     `worth` of them all, times the chance of that way.
     """
 
-    def whole(count: int, some: Sequence[tuple[Any, Any]]) -> Series:
+    def whole(count: int, some: Sequence[tuple[int, fmpq]]) -> Series:
         share = sum((p for _, p in some), fmpq())
         one = (
             Series.blend((p / share, ONE.shifted(worth(face))) for face, p in some) if some else ONE

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, TypeAlias
 
-from rpgrules.common import checks
-from rpgrules.common.exact import canonical, is_number
+from rpgrules.common import checks, slips
+from rpgrules.common.exact import Number, canonical, is_number
 
-Test = Callable[[Any], Any]
+Outcome: TypeAlias = Any
+"""A face, card or result: any hashable value that a user chooses."""
+Test = Callable[[Outcome], object]
+"""Only the truth of its answer is used."""
 
 
 @functools.total_ordering
@@ -34,7 +37,7 @@ class Icons:
             raise AttributeError(name)
         return dict(self._counts).get(name, 0)
 
-    def __add__(self, other: Any) -> Icons:
+    def __add__(self, other: object) -> Icons:
         if not isinstance(other, Icons):
             return self if is_number(other) and other == 0 else NotImplemented
         counts, both = dict(self._counts), Icons()
@@ -49,7 +52,7 @@ class Icons:
     def __neg__(self) -> Icons:
         return self * -1
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Icons) -> Icons:
         return self + -other
 
     __radd__, __rmul__ = __add__, __mul__
@@ -67,7 +70,7 @@ class Icons:
         return f"Icons({', '.join(f'{name}={count}' for name, count in self._counts)})"
 
 
-def ordered(faces: Iterable[Any]) -> list[Any]:
+def ordered(faces: Iterable[Outcome]) -> list[Outcome]:
     """Lowest first. Faces that have no order go by how they print."""
     faces = list(faces)
     try:
@@ -76,13 +79,36 @@ def ordered(faces: Iterable[Any]) -> list[Any]:
         return sorted(faces, key=lambda face: (0, face) if is_number(face) else (1, repr(face)))
 
 
-def as_test(faces: Any) -> Test:
+def as_test(faces: object) -> Test:
     """A test, from a test, some faces or one face."""
     if callable(faces):
-        return faces  # type: ignore[no-any-return]
-    several = isinstance(faces, Iterable) and not isinstance(faces, str)
-    listed = faces if isinstance(faces, range) else [*map(canonical, faces if several else [faces])]
+        return faces
+    if isinstance(faces, range):
+        return lambda face: face in faces
+    listed = [canonical(face) for face in _listed(faces)]
+    if isinstance(faces, tuple):  # which may be one card, such as (10, "spades")
+        listed.append(faces)
     return lambda face: face in listed
+
+
+def _listed(faces: object) -> Iterable[Outcome]:
+    return faces if isinstance(faces, Iterable) and not isinstance(faces, str) else [faces]
+
+
+def doubt_faces(faces: object, known: Collection[Outcome]) -> None:
+    """Warn of faces that can only be a slip, such as "1" for 1."""
+    if not isinstance(faces, str | list | set):
+        return
+    for face in _listed(faces):
+        if not isinstance(face, str) or face in known:
+            continue
+        if meant := slips.likely_meant(face, known):
+            slips.warn(f"{face!r} is not among the faces. Did you mean {meant[0]!r}?")
+        elif any(map(str.isdigit, face)) and all(map(is_number, known)):
+            slips.warn(
+                f"{face!r} is not among the faces, which are numbers. Give a list, such as "
+                "[5, 6], or a test, such as lambda face: face >= 5."
+            )
 
 
 class _Huge:
@@ -91,17 +117,20 @@ class _Huge:
     def __init__(self) -> None:
         self.bound = 0
 
-    def _is(self, other: Any, answer: bool) -> Any:
+    def _note(self, other: Number) -> None:
+        self.bound = max(self.bound, math.floor(other))
+
+    def __gt__(self, other: object) -> bool:
         if not is_number(other):
             return NotImplemented
-        self.bound = max(self.bound, math.floor(other))
-        return answer
+        self._note(other)
+        return True
 
-    def __gt__(self, other: Any) -> Any:
-        return self._is(other, True)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._is(other, False)
+    def __lt__(self, other: object) -> bool:
+        if not is_number(other):
+            return NotImplemented
+        self._note(other)
+        return False
 
     __ge__, __le__, __eq__ = __gt__, __lt__, __lt__
 

@@ -2,17 +2,19 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from flint import fmpq
 
 from rpgrules.common.limits import check_size, check_work
 from rpgrules.odds import uniform
-from rpgrules.odds.composing import chance_of, combine, explode, mixture, repeated, reroll, split
+from rpgrules.odds.base import Odds, chance_of
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless_pools import extra_dice
-from rpgrules.odds.pools import DicePool, _distribution
+from rpgrules.odds.mixing import explode, finite, followed, mixture, repeated, reroll, split
+from rpgrules.odds.pools import DicePool
 from rpgrules.odds.series import ONE, Series
 from rpgrules.odds.syntax import EXPLOSIONS, KEEPS, Modifier
 
@@ -20,8 +22,15 @@ Modifiers = Sequence[Modifier]
 _ADDS_DICE = ("explode", "once", "penetrate")
 _BY_FACE = ("min", "max", "count", "fail")
 
+# Estimates, so that an oversized roll is refused before it is started. The first three are basic
+# operations: a Python call on two rolls costs a few hundred thousand, and one on numbers far less.
+_ADDING_ROLLS = 300_000
+_SORTING_FACES = 20_000
+_KEEPING_APART = 30_000_000  # times the dice squared, for a pool with each number exploded
+_TERMS_PER_DIE, _BITS_PER_DIE = 100, 8  # enough for a d100
 
-def total(count: int, faces: range, modifiers: Modifiers) -> Any:
+
+def total(count: int, faces: range, modifiers: Modifiers) -> Odds:
     """The result of so many dice with these faces."""
     kinds = [modifier.kind for modifier in modifiers]
     if count == 0:
@@ -30,8 +39,9 @@ def total(count: int, faces: range, modifiers: Modifiers) -> Any:
         low, high = _places(count, modifiers)
         if low == 0 or high == count:
             kept = uniform.highest(count, faces[-1] - faces[0] + 1, high - low)
-            flipped = (high - low) * (faces[-1] + 1) - kept
-            return flipped if high < count else kept + (high - low) * (faces[0] - 1)
+            if high < count:  # the lowest dice are the highest ones, turned upside down
+                return (-kept).map(lambda n: n + (high - low) * (faces[-1] + 1))
+            return kept.map(lambda n: n + (high - low) * (faces[0] - 1))
     fresh = uniform.d(faces[-1] - faces[0] + 1) + (faces[0] - 1)
     keep = next((i for i, kind in enumerate(kinds) if kind in KEEPS), len(kinds))
     adds = next((i for i, kind in enumerate(kinds) if kind in _ADDS_DICE), len(kinds))
@@ -43,32 +53,41 @@ def total(count: int, faces: range, modifiers: Modifiers) -> Any:
     return of_pool(DicePool([(die, count)]), modifiers[keep:], fresh)
 
 
-def one_die(die: Any, fresh: Any, modifiers: Modifiers) -> Any:
+def one_die(die: Odds, fresh: Odds, modifiers: Modifiers) -> Odds:
     """What one die adds, with any that it brings in. A die rolled anew has the odds `fresh`."""
     for place, modifier in enumerate(modifiers):
         kind, rest = modifier.kind, modifiers[place + 1 :]
         if kind == "count":
             scores = _worth(modifiers[place:])
             return _capped(die, modifiers[place:]).map(scores)
-        if kind == "max":
-            die = die.capped(modifier.number)
-        elif kind == "min":
-            die = DicePool([(die, 1), (Distribution({modifier.number: 1}), 1)]).highest()
+        if kind in ("min", "max"):
+            die = _clamped(die, [modifier])
         else:
             p, hit, missed = split(die, modifier.test)
             if kind in EXPLOSIONS and kind != "compound":
                 extra = _chain(fresh, modifier, rest)
-                hit = hit and one_die(hit, fresh, rest) + extra
-                return mixture([(p, hit), (1 - p, missed and one_die(missed, fresh, rest))])
+                hit = None if hit is None else one_die(hit, fresh, rest) + extra
+                missed = None if missed is None else one_die(missed, fresh, rest)
+                return mixture([(p, hit), (1 - p, missed)])
             if kind == "compound":
-                again = hit and hit + explode(fresh, modifier.test, None)
+                again = None if hit is None else hit + explode(fresh, modifier.test, None)
             else:
                 again = fresh if kind == "ro" else reroll(fresh, modifier.test, None)
             die = mixture([(p, again), (1 - p, missed)])
     return die
 
 
-def _chain(fresh: Any, explosion: Modifier, rest: Modifiers) -> Any:
+def _clamped(die: Odds, clamps: Modifiers) -> Odds:
+    """A die under "min" and "max" modifiers."""
+    for clamp in clamps:
+        if clamp.kind == "max":
+            die = die.capped(clamp.number)
+        else:
+            die = DicePool([(die, 1), (Distribution({clamp.number: 1}), 1)]).highest()
+    return die
+
+
+def _chain(fresh: Odds, explosion: Modifier, rest: Modifiers) -> Odds:
     """What the extra dice add, once one die has exploded."""
     if any(modifier.kind in EXPLOSIONS for modifier in rest):
         raise ValueError("dice can only be made to explode once over")
@@ -77,20 +96,21 @@ def _chain(fresh: Any, explosion: Modifier, rest: Modifiers) -> Any:
     p, again, stops = split(fresh, explosion.test)
     if stops is None:
         raise ValueError("every face explodes, so it would explode for ever")
+    assert again is not None  # the parser refuses dice on which no face explodes
     less = int(explosion.kind == "penetrate")
-    again, stops = (Series.needed(one_die(part - less, fresh, rest)) for part in (again, stops))
-    return (stops + again.run_of(fmpq(p.p, p.q))).settled()
+    run, last = (Series.needed(one_die(part - less, fresh, rest)) for part in (again, stops))
+    return last.plus(run.run_of(fmpq(p.p, p.q))).settled()
 
 
-def _capped(die: Any, counting: Modifiers) -> Any:
+def _capped(die: Odds, counting: Modifiers) -> Odds:
     """A die that counts as this one does, and has a last face."""
     return die.capped(max(modifier.number for modifier in counting) + 1)
 
 
-def _worth(modifiers: Modifiers) -> Callable[[Any], Any]:
+def _worth(modifiers: Modifiers) -> Callable[[int], int]:
     """What a face adds, under modifiers that roll nothing."""
 
-    def worth(face: Any) -> Any:
+    def worth(face: int) -> int:
         for place, modifier in enumerate(modifiers):
             if modifier.kind == "count":
                 return modifier.test(face) - sum(fail.test(face) for fail in modifiers[place + 1 :])
@@ -111,7 +131,7 @@ def _places(size: int, keeps: Modifiers) -> tuple[int, int]:
     return low, high
 
 
-def of_pool(pool: DicePool, modifiers: Modifiers, fresh: Any = None) -> Any:
+def of_pool(pool: DicePool, modifiers: Modifiers, fresh: Odds | None = None) -> Odds:
     """The result of a pool's dice. Any keeping comes before any more rolling."""
     last = max((i + 1 for i, each in enumerate(modifiers) if each.kind in KEEPS), default=0)
     if any(each.kind not in (*KEEPS, "min", "max") for each in modifiers[:last]):
@@ -120,36 +140,40 @@ def of_pool(pool: DicePool, modifiers: Modifiers, fresh: Any = None) -> Any:
     rest = [each for each in modifiers if each.kind not in KEEPS]
     # Raising or lowering every die keeps them in order, so it can come first.
     clamps = next((i for i, each in enumerate(rest) if each.kind not in ("min", "max")), len(rest))
-    dice, rest = (
-        [(one_die(x, fresh, rest[:clamps]), n) for x, n in pool._dice.items()],
-        rest[clamps:],
-    )
+    dice = [(_clamped(die, rest[:clamps]), n) for die, n in pool._dice.items()]
+    rest = rest[clamps:]
     if not rest:
         return DicePool(dice)._between(low, high)
     if rest[0].kind == "count":
         scores = _worth(rest)
         pool = DicePool((_capped(die, rest), n) for die, n in dice)
 
-        def add(now: tuple[int, int], face: Any, count: int) -> tuple[int, int]:
+        def add(now: tuple[int, int], face: int, count: int) -> tuple[int, int]:
             seen, score = now
             return seen + count, score + scores(face) * max(seen + count - max(seen, low), 0)
 
-        return _distribution((s, p) for (_, s), p in pool._fold((0, 0), add, high).items())
+        weights = pool._fold((0, 0), add, high)
+        return Distribution._of((score, weight) for (_, score), weight in weights.items())
+    assert fresh is not None  # the parser lets a group be only kept from and counted
     adds = functools.cache(lambda face: one_die(Distribution({face: 1}), fresh, rest))
     kept = DicePool(dice).map(lambda shown: shown[low:high])
-    check_work("This roll", 300_000 * len(kept) * (high - low), "Keep fewer dice")
-    return combine(lambda shown: sum(map(adds, shown)), kept)
+    check_work("This roll", _ADDING_ROLLS * len(kept) * (high - low), "Keep fewer dice")
+    return followed(kept, lambda shown: functools.reduce(operator.add, map(adds, shown)))
 
 
-def _with_extra_dice(count: int, die: Any, fresh: Any, explosion: Modifier, rest: Modifiers) -> Any:
+def _with_extra_dice(
+    count: int, die: Odds, fresh: Odds, explosion: Modifier, rest: Modifiers
+) -> Odds:
     """Dice that are kept or dropped after an explosion whose extra dice stand alone."""
     keeps = [each for each in rest if each.kind in KEEPS]
     by_face = [each for each in rest if each.kind in _BY_FACE]
     if explosion.kind == "penetrate" or len(keeps) > 1 or len(keeps) + len(by_face) < len(rest):
         raise ValueError("dice that explode apart take one keep or drop, and no reroll. Try !!")
-    _places(count, keeps)
-    check_size("This roll", count * 100, count * 8)
+    if keeps[0].kind in ("dh", "dl") or not keeps[0].number:  # explosions can give more to keep
+        _places(count, keeps)
+    check_size("This roll", count * _TERMS_PER_DIE, count * _BITS_PER_DIE)
     (p, hit, missed), (_, _, stops) = split(die, explosion.test), split(fresh, explosion.test)
+    # For each number that explode: the dice that stand, and the chains that are still to come.
     if explosion.kind == "once":
         cases = [([(missed, count - n), (hit, n), (fresh, n)], 0, n) for n in range(count + 1)]
     elif stops is None:
@@ -158,37 +182,49 @@ def _with_extra_dice(count: int, die: Any, fresh: Any, explosion: Modifier, rest
         return _keep_apart(DicePool([(stops, count)]), count, fresh, explosion, keeps[0], by_face)
     else:
         cases = [([(missed, count - n), (hit, n), (stops, n)], n, n) for n in range(count + 1)]
-    check_work("This roll", 3e7 * count**2, "Use fewer dice")
+    check_work("This roll", _KEEPING_APART * count**2, "Use fewer dice")
     parts = []
     for dice, chains, n in cases:
         if chance := math.comb(count, n) * p**n * (1 - p) ** (count - n):
-            pool = DicePool(each for each in dice if each[1])
+            pool = DicePool((each, copies) for each, copies in dice if each is not None)
             parts.append((chance, _keep_apart(pool, chains, fresh, explosion, keeps[0], by_face)))
     return mixture(parts)
 
 
+class _Seen(NamedTuple):
+    """The dice dealt so far."""
+
+    first: tuple[int, ...]
+    """Those that could be the ones kept or dropped."""
+    worth: int
+    """Of them all."""
+
+
 def _keep_apart(
-    pool: DicePool, chains: int, fresh: Any, explosion: Modifier, keep: Modifier, rest: Modifiers
-) -> Any:
+    pool: DicePool, chains: int, fresh: Odds, explosion: Modifier, keep: Modifier, rest: Modifiers
+) -> Odds:
     """Keep from, or drop from, a pool together with the exploding faces of so many chains."""
-    first, down, drops = keep.number, keep.kind[1] == "h", keep.kind[0] == "d"
+    first, down, drops = keep.number, keep.kind in ("kh", "dh"), keep.kind in ("dh", "dl")
     worth = _worth(rest)
     carried = worth if drops else lambda _: 0  # to drop some, all have to be added up
-    exploding = [(x, chance_of(fresh, x)) for x in sorted(fresh, reverse=down) if explosion.test(x)]
+    faces = sorted(finite(fresh, "Exploding"), reverse=down)
+    exploding = [(face, chance_of(fresh, face)) for face in faces if explosion.test(face)]
     ways = math.comb(len(exploding) + first, first) if chains else 1
-    check_work("This roll", 3e5 * ways * first * (1 + drops * chains**2), "Keep or drop fewer dice")
+    sums_each = 1 + chains**2 if drops else 1
+    check_work("This roll", _ADDING_ROLLS * ways * first * sums_each, "Keep or drop fewer dice")
 
-    def add(now: tuple[tuple[Any, ...], int], face: Any, count: int) -> Any:
-        return (now[0] + (face,) * count)[:first], now[1] + carried(face) * count
+    def add(seen: _Seen, face: int, count: int) -> _Seen:
+        return _Seen((seen.first + (face,) * count)[:first], seen.worth + carried(face) * count)
 
-    plain = pool._fold(((), 0), add, None if drops else first, down)
-    check_work("This roll", 20_000 * ways * len(plain), "Keep or drop fewer dice")
-    parts = []
+    plain = pool._fold(_Seen((), 0), add, None if drops else min(first, len(pool)), down)
+    check_work("This roll", _SORTING_FACES * ways * len(plain), "Keep or drop fewer dice")
+    parts, rolls = [], sum(plain.values())
     for extras, odds in extra_dice(chains, exploding, first, carried):
-        sums: dict[int, Any] = {}
-        for (shown, whole), chance in plain.items():
-            picked = sum(map(worth, sorted(shown + extras, reverse=down)[:first]))
-            key = whole - picked if drops else picked
-            sums[key] = sums.get(key, 0) + chance
-        parts.append((fmpq(1), odds + Series.blend((p, ONE.shifted(x)) for x, p in sums.items())))
+        sums: dict[int, int] = {}
+        for seen, weight in plain.items():
+            picked = sum(map(worth, sorted(seen.first + extras, reverse=down)[:first]))
+            key = seen.worth - picked if drops else picked
+            sums[key] = sums.get(key, 0) + weight
+        standing = Series.blend((fmpq(w, rolls), ONE.shifted(x)) for x, w in sums.items())
+        parts.append((fmpq(1), odds.plus(standing)))
     return Series.blend(parts).settled()

@@ -5,30 +5,29 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import operator
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
-
-from flint import fmpq
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from rpgrules.common import checks, slips
 from rpgrules.common.exact import canonical, is_number, ratio
 from rpgrules.common.limits import check_size
 from rpgrules.common.outcomes import clash, named_parts
 from rpgrules.common.text import brief
-from rpgrules.odds import dealing
-from rpgrules.odds.composing import chance_of, finite, repeated, split
+from rpgrules.odds import dealing, uniform
+from rpgrules.odds.base import Odds, chance_of
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.endless_pools import kept_sum
-from rpgrules.odds.faces import as_test, ordered
+from rpgrules.odds.faces import Outcome, as_test, doubt_faces, ordered
+from rpgrules.odds.mixing import finite, repeated, split
 from rpgrules.odds.series import Series
 
-
-def _distribution(chances: Iterable[tuple[Any, Any]]) -> Distribution:
-    pairs = list(chances)
-    common = math.lcm(*{int(chance.q) for _, chance in pairs})
-    return Distribution._of((x, int((chance * common).p)) for x, chance in pairs)
+T = TypeVar("T")
+Shown = tuple[Outcome, ...]
+"""The faces of one roll of a pool, lowest first."""
+_EVERY_FACE = "Looking at every face of an exploding die"
 
 
 class Pool(ABC):
@@ -37,18 +36,18 @@ class Pool(ABC):
     _size: int
 
     @abstractmethod
-    def _faces(self) -> list[Any]:
+    def _faces(self) -> list[Outcome]:
         """The faces that can show, lowest first."""
 
     @abstractmethod
-    def _dealer(self, faces: Sequence[Any]) -> dealing.Dealer:
+    def _dealer(self, faces: Sequence[Outcome]) -> dealing.Dealer:
         """What deals the faces in this order."""
 
     @abstractmethod
-    def _key(self) -> Any: ...
+    def _key(self) -> Hashable: ...
 
     @abstractmethod
-    def count(self, faces: Any) -> Distribution:
+    def count(self, faces: object) -> Distribution:
         """How many show these faces, given as a list or a test."""
 
     def __eq__(self, other: object) -> bool:
@@ -60,22 +59,22 @@ class Pool(ABC):
     def __len__(self) -> int:
         return self._size
 
-    def highest(self, n: int = 1) -> Any:
+    def highest(self, n: int = 1) -> Odds:
         """The sum of the highest `n`, or of all if there are no more."""
         return self._between(max(self._size - checks.whole("n", n, 0), 0), self._size)
 
-    def lowest(self, n: int = 1) -> Any:
+    def lowest(self, n: int = 1) -> Odds:
         """The sum of the lowest `n`, or of all if there are no more."""
         return self._between(0, min(checks.whole("n", n, 0), self._size))
 
-    def middle(self, n: int = 1) -> Any:
+    def middle(self, n: int = 1) -> Odds:
         """The sum of the `n` in the middle, with as many above them as below."""
         spare, odd = divmod(max(self._size - checks.whole("n", n, 0), 0), 2)
         if odd:
             raise ValueError(f"A pool of {self._size} has no middle {n}: ask for {n + 1}")
         return self._between(spare, self._size - spare)
 
-    def sum(self) -> Any:
+    def sum(self) -> Odds:
         """The sum of them all."""
         return self._between(0, self._size)
 
@@ -86,25 +85,31 @@ class Pool(ABC):
         def add(sizes: tuple[int, ...], count: int) -> tuple[int, ...]:
             return tuple(sorted((*sizes, count), reverse=True)) if count > 1 else sizes
 
-        return _distribution(self._fold((), lambda sizes, _, count: add(sizes, count)).items())
+        none: tuple[int, ...] = ()
+        return Distribution._of(self._fold(none, lambda sizes, _, n: add(sizes, n)).items())
 
-    def map(self, f: Callable[[tuple[Any, ...]], Any]) -> Distribution:
+    def map(self, f: Callable[[Shown], Outcome]) -> Distribution:
         """`f` of the sorted tuple of faces, lowest first."""
         self._check_listing()
-        rolls = self._fold((), lambda shown, face, count: shown + (face,) * count)
-        return _distribution(zip(slips.applied(f, rolls), rolls.values(), strict=True))
+        none: Shown = ()
+        rolls = self._fold(none, lambda shown, face, count: shown + (face,) * count)
+        return Distribution._of(zip(slips.applied(f, rolls), rolls.values(), strict=True))
 
     def _check_listing(self) -> None:  # noqa: B027 (only dice can tell in advance)
         """Refuse at once to list far too many tuples."""
 
     def _fold(
-        self, start: Any, absorb: Any, first: int | None = None, down: bool = False
-    ) -> dict[Any, Any]:
+        self,
+        start: T,
+        absorb: Callable[[T, Outcome, int], T],
+        first: int | None = None,
+        down: bool = False,
+    ) -> dict[T, int]:
         """As `dealing.fold`, from the lowest face, or `down` from the highest."""
         dealer = self._dealer(self._faces()[:: -1 if down else 1])
         return dealing.fold(dealer, start, absorb, self._size if first is None else first)
 
-    def _between(self, low: int, high: int) -> Any:
+    def _between(self, low: int, high: int) -> Odds:
         """The sum of the sorted faces from place `low` up to `high`."""
         if low == high:
             return Distribution({0: 1})
@@ -112,12 +117,11 @@ class Pool(ABC):
         if not all(map(is_number, faces)):
             return self._add_up(low, high, faces)
         # Dealing stops with the last kept die, so it starts from the nearer end.
-        sign, (low, high) = (
-            (-1, (size - high, size - low)) if size - low < high else (1, (low, high))
-        )
-        faces = faces[::sign]
+        sign = -1 if size - low < high else 1
+        if sign < 0:
+            faces, low, high = faces[::-1], size - high, size - low
         gaps = [sign * (b - a) for a, b in itertools.pairwise(faces)]
-        unit = ratio(
+        unit = ratio(  # the longest step that fits every gap a whole number of times
             math.gcd(*(x.numerator for x in gaps)) or 1, math.lcm(*(x.denominator for x in gaps))
         )
         steps = [int(gap / unit) for gap in gaps]
@@ -127,7 +131,7 @@ class Pool(ABC):
         base, step = canonical(faces[0] * (high - low)), canonical(sign * unit)
         return Distribution._of((base + n * step, int(w)) for n, w in enumerate(weights))
 
-    def _add_up(self, low: int, high: int, faces: list[Any]) -> Distribution:
+    def _add_up(self, low: int, high: int, faces: list[Outcome]) -> Distribution:
         """The same for faces that are no numbers: all of them added up."""
         if high - low > 1 and any(isinstance(face, str | tuple) for face in faces):
             raise TypeError(f"Faces such as {brief(faces[-1])} cannot be added up: use map(f)")
@@ -135,31 +139,30 @@ class Pool(ABC):
             raise TypeError(
                 f"Faces such as {brief(faces[-1])} have no highest or lowest: use map(f)"
             )
-        return self.map(lambda shown: sum(shown[1:], shown[0]))
+        return self.map(lambda shown: functools.reduce(operator.add, shown))
 
 
 class DicePool(Pool):
     """So many of each of some dice."""
 
-    def __init__(self, dice: Iterable[tuple[Any, int]]) -> None:
-        counts: Counter[Any] = Counter()
+    def __init__(self, dice: Iterable[tuple[Odds, int]]) -> None:
+        counts: Counter[Odds] = Counter()
         for die, count in dice:
             counts[die] += count
-        self._dice: dict[Any, int] = {die: count for die, count in counts.items() if count}
+        self._dice: dict[Odds, int] = {die: count for die, count in counts.items() if count}
         self._size = counts.total()
         check_size("This pool", self._size, self._size)
 
-    def _key(self) -> Any:
+    def _key(self) -> Hashable:
         return frozenset(self._dice.items())
 
     def __repr__(self) -> str:
         return f"pool({', '.join(f'{n}, {die._label()!r}' for die, n in self._dice.items())})"
 
-    def _faces(self) -> list[Any]:
-        what = "Looking at every face of an exploding die"
-        return ordered({face: None for die in self._dice for face in finite(die, what)})
+    def _faces(self) -> list[Outcome]:
+        return ordered({face: None for die in self._dice for face in finite(die, _EVERY_FACE)})
 
-    def _dealer(self, faces: Sequence[Any]) -> dealing.Dealer:
+    def _dealer(self, faces: Sequence[Outcome]) -> dealing.Dealer:
         hazards = []
         for die in self._dice:
             chances = [chance_of(die, face) for face in faces]
@@ -168,19 +171,27 @@ class DicePool(Pool):
         return dealing.Dice(faces, hazards, tuple(self._dice.values()), merge=True)
 
     def _check_listing(self) -> None:
-        self._faces()
-        check_size(
-            "This pool",
-            max((math.comb(len(x) + n - 1, n) for x, n in self._dice.items()), default=1),
-        )
+        for die, n in self._dice.items():
+            check_size("This pool", math.comb(len(finite(die, _EVERY_FACE)) + n - 1, n))
 
-    def count(self, faces: Any) -> Distribution:
-        chances = ((split(die, as_test(faces))[0], n) for die, n in self._dice.items())
-        return sum(
-            (repeated(n, Distribution({1: p, 0: 1 - p})) for p, n in chances), Distribution({0: 1})
-        )
+    def count(self, faces: object) -> Distribution:
+        test, total = as_test(faces), Distribution({0: 1})
+        for die, n in self._dice.items():
+            p = split(die, test).chance
+            total += repeated(n, Distribution({1: p, 0: 1 - p}))
+        # An endless die's faces are whole numbers, for which any one can stand.
+        listed = (die if isinstance(die, Distribution) else [0] for die in self._dice)
+        doubt_faces(faces, [face for die in listed for face in die])
+        return total
 
-    def _between(self, low: int, high: int) -> Any:
+    def sets(self) -> Distribution:
+        if len(self._dice) == 1:
+            die = finite(next(iter(self._dice)), _EVERY_FACE)
+            if type(die._total) is int and die._total == len(die):  # all faces are equally likely
+                return uniform.sets(self._size, len(die))
+        return super().sets()
+
+    def _between(self, low: int, high: int) -> Odds:
         if 0 < high - low == self._size:
             first, *others = (repeated(n, die) for die, n in self._dice.items())
             return sum(others, first)
@@ -199,11 +210,11 @@ class Deck:
 
     __slots__ = ("_copies", "_hash")
 
-    def __init__(self, cards: Iterable[Any] | Mapping[Any, int]) -> None:
+    def __init__(self, cards: Iterable[Outcome] | Mapping[Outcome, int]) -> None:
         if isinstance(cards, str) or not isinstance(cards, Iterable):
             raise TypeError(f"cards must be a list, or a mapping of card to copies, not {cards!r}")
-        copies: Counter[Any] = Counter()
-        firsts: dict[Any, Any] = {}
+        copies: Counter[Outcome] = Counter()
+        firsts: dict[Outcome, Outcome] = {}
         for card, n in cards.items() if isinstance(cards, Mapping) else ((x, 1) for x in cards):
             first = firsts.setdefault(card := canonical(card), card)
             if first is not card and (cause := clash(named_parts(first), named_parts(card))):
@@ -212,7 +223,7 @@ class Deck:
             check_size("This deck", len(copies))
         self._hold({card: copies[card] for card in ordered(copies)})
 
-    def _hold(self, copies: dict[Any, int]) -> Deck:
+    def _hold(self, copies: dict[Outcome, int]) -> Deck:
         self._copies = {card: n for card, n in copies.items() if n}
         self._hash = hash(frozenset(self._copies.items()))
         return self
@@ -220,7 +231,7 @@ class Deck:
     def __len__(self) -> int:
         return sum(self._copies.values())
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Outcome]:
         return Counter(self._copies).elements()
 
     def __eq__(self, other: object) -> bool:
@@ -240,7 +251,7 @@ class Deck:
             )
         return _Hand(self, n)
 
-    def _without(self, hand: tuple[Any, ...]) -> Deck:
+    def _without(self, hand: Shown) -> Deck:
         return Deck.__new__(Deck)._hold({x: n - hand.count(x) for x, n in self._copies.items()})
 
 
@@ -249,20 +260,23 @@ class _Hand(Pool):
         check_size("This hand", size, size)
         self._deck, self._size = deck, size
 
-    def _key(self) -> Any:
+    def _key(self) -> Hashable:
         return self._deck, self._size
 
     def __repr__(self) -> str:
         return f"draw of {self._size}"
 
-    def _faces(self) -> list[Any]:
+    def _faces(self) -> list[Outcome]:
         return list(self._deck._copies)
 
-    def _dealer(self, faces: Sequence[Any]) -> dealing.Dealer:
+    def _dealer(self, faces: Sequence[Outcome]) -> dealing.Dealer:
         return dealing.Cards(faces, self._deck._copies, self._size)
 
-    def count(self, faces: Any) -> Distribution:
+    def count(self, faces: object) -> Distribution:
         test, deck = as_test(faces), self._deck
+        doubt_faces(faces, deck._copies)
         hits = sum(n for card, n in deck._copies.items() if test(card))
         cards = dealing.Cards([1, 0], {1: hits, 0: len(deck) - hits}, self._size)
-        return _distribution((n, fmpq(p)) for _, n, p in cards.deals(0, cards.start, self._size))
+        return Distribution._of(
+            dealing.fold(cards, 0, lambda seen, hit, n: seen + hit * n, self._size).items()
+        )

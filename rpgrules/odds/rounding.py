@@ -1,16 +1,19 @@
 """The care that distributions in floats need, so that they keep six digits or say otherwise."""
 
-from typing import Any
-
 from rpgrules.common import slips
+from rpgrules.common.exact import Number
 
 _NOISE = 1e-12
 """The share of a sum of floats that rounding can account for, after thousands of steps."""
 _SMALLEST = 1e-290
 """Below this, a float has lost digits, or soon will."""
+_SIX_DIGITS = 1e6
+"""A mean keeps the digits that are promised while it is this many times its noise."""
+_UNSEEN = 1e-9
+"""An error this small matters to no game, so a mean of exactly 0 need not warn."""
 
 
-def reaches(q: Any, below: float, above: float) -> bool:
+def reaches(q: Number, below: float, above: float) -> bool:
     """Whether the chance `below` is at least `q`, where `above` is the rest.
 
     The smaller side is compared, since it has more digits to spare. A tie survives rounding.
@@ -23,7 +26,7 @@ def reaches(q: Any, below: float, above: float) -> bool:
 def check_mean(mean: float, size: float) -> float:
     """A mean of outcomes whose own mean size is `size`. Opposite signs can cancel its digits."""
     noise = _NOISE * size
-    if abs(mean) < 1e6 * noise and noise > 1e-9:
+    if abs(mean) < _SIX_DIGITS * noise and noise > _UNSEEN:
         slips.warn(
             f"Outcomes above and below 0 nearly cancel, so in floats this mean may be off by "
             f"{noise:.0e}. Use exact=True."

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
 
 from flint import fmpq, fmpq_poly
 
 from rpgrules.common.exact import Number, is_number, ratio
 from rpgrules.common.limits import check_size
+from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.endless import Endless
 
 _ONE, _X = fmpq_poly([1]), fmpq_poly([0, 1])
+
+# Estimates for `check_size`. Each stands for a size that is only known once the work is done.
+_FITTING_BITS = 300  # times the order squared: Euclid's remainders grow far longer than his answer
+_BLENDING_BITS = 8  # for each degree of the denominator
+_STEP_BITS = 4  # that a chance gains with each step down the tail, with room to spare
+_POWERS_HELD = 20  # sums of a roll that are charged for an endless number of it
 
 
 class Series(Endless):
@@ -23,22 +29,25 @@ class Series(Endless):
     roots inside and makes the lower one, which only a subtracted exploding die has.
     """
 
-    def __init__(self, top: Any, up: Any = _ONE, down: Any = _ONE, shift: int = 0) -> None:
+    def __init__(
+        self, top: fmpq_poly, up: fmpq_poly = _ONE, down: fmpq_poly = _ONE, shift: int = 0
+    ) -> None:
         self._top, self._up, self._down, self._shift = top, up, down, shift
         self._low = shift if down.degree() == 0 else None
         self._known: dict[int, Number] = {}
 
     @classmethod
-    def of(cls, odds: Any) -> Series | None:
+    def of(cls, odds: object) -> Series | None:
         """The same odds as a Series, where they can be one."""
         odds = Distribution({odds: 1}) if is_number(odds) else adopted(odds)
         if isinstance(odds, Distribution) and odds._span():
             weights, low = odds._polynomial()
             return cls(fmpq_poly(weights) / odds._total, shift=low)
-        return odds._series() if isinstance(odds, Endless) else None
+        series = odds._series() if isinstance(odds, Endless) else None
+        return series if isinstance(series, Series) else None
 
     @classmethod
-    def needed(cls, odds: Any) -> Series:
+    def needed(cls, odds: object) -> Series:
         """The same, where nothing else will do."""
         if (series := cls.of(odds)) is None:
             raise TypeError(
@@ -47,9 +56,9 @@ class Series(Endless):
         return series
 
     @classmethod
-    def fitted(cls, chances: Callable[[int], Iterable[Any]], order: int, lead: int) -> Series:
+    def fitted(cls, chances: Callable[[int], Iterable[fmpq]], order: int, lead: int) -> Series:
         """From its first `chances`, if after `lead` they follow a recurrence of this order."""
-        check_size("This endless roll", 2 * order + lead, 300 * order**2)
+        check_size("This endless roll", 2 * order + lead, _FITTING_BITS * order**2)
         count = 2 * order + lead
         # Euclid's algorithm, stopped halfway, gives the one ratio that starts with these terms.
         a, b, before, up = _X**count, fmpq_poly(list(chances(count))), fmpq_poly(), _ONE
@@ -60,7 +69,7 @@ class Series(Endless):
         return cls(b, up)
 
     @classmethod
-    def blend(cls, parts: Iterable[tuple[Any, Series]]) -> Series:
+    def blend(cls, parts: Iterable[tuple[fmpq, Series]]) -> Series:
         """The sum of the parts' chances, each times its weight, whatever they then add up to."""
         top, up, down, shift = fmpq_poly(), _ONE, _ONE, None
         for weight, part in parts:
@@ -70,9 +79,12 @@ class Series(Endless):
                 more *= (up // ups) * (down // downs)
                 ups, downs = part._up // ups, part._down // downs
                 top, up, down = top * ups * downs, up * ups, down * downs
-            shift, before = part._shift if shift is None else min(shift, part._shift), shift
-            lift = 0 if before is None else before - shift
-            check_size("This roll", len(top) + lift + part._shift - shift, 64 * up.degree() // 8)
+            before = part._shift if shift is None else shift
+            shift = min(before, part._shift)
+            lift = before - shift
+            check_size(
+                "This roll", len(top) + lift + part._shift - shift, _BLENDING_BITS * up.degree()
+            )
             top = top.left_shift(lift) + more.left_shift(part._shift - shift)
         return cls(top, up, down, shift or 0)
 
@@ -83,7 +95,7 @@ class Series(Endless):
         return cls(stops, sides - _X**on, shift=1)
 
     @classmethod
-    def mixture(cls, parts: Iterable[tuple[Any, Any]]) -> Series:
+    def mixture(cls, parts: Iterable[tuple[int, object]]) -> Series:
         """One of several parts, given as (weight, odds) pairs."""
         parts = list(parts)
         total = sum(weight for weight, _ in parts)
@@ -92,7 +104,7 @@ class Series(Endless):
     def _series(self) -> Series:
         return self
 
-    def settled(self) -> Any:
+    def settled(self) -> Odds:
         """A `Distribution`, if there turns out to be a last outcome at each end."""
         weights, rest = divmod(self._top, self._up * self._down)
         return self if rest else Distribution._of_polynomial(weights.numer(), self._shift)
@@ -100,7 +112,7 @@ class Series(Endless):
     def shifted(self, by: int) -> Series:
         return Series(self._top, self._up, self._down, self._shift + by)
 
-    def run_of(self, p: Any) -> Series:
+    def run_of(self, p: fmpq) -> Series:
         """The sum of a run of these rolls, where each further one is made with chance `p`."""
         if self._low is not None and self.quantile(0) >= 0:
             top = self._top.left_shift(max(self._shift, 0)).right_shift(max(-self._shift, 0))
@@ -113,9 +125,11 @@ class Series(Endless):
         """The sum of this many of another roll."""
         if self._low is None or min(self.quantile(0), roll.quantile(0)) < 0:
             raise ValueError("An endless number of rolls, and the rolls, must be 0 or more")
-        check_size("This sum", *roll.size(len(self._top) + len(self._up) + abs(self._shift), 20))
+        check_size(
+            "This sum", *roll.size(len(self._top) + len(self._up) + abs(self._shift), _POWERS_HELD)
+        )
 
-        def at(polynomial: Any, shift: int) -> Series:
+        def at(polynomial: fmpq_poly, shift: int) -> Series:
             return Series.blend(
                 (c, roll.times(n)) for n, c in enumerate(polynomial.coeffs(), shift) if c
             )
@@ -137,7 +151,7 @@ class Series(Endless):
         return (count * terms + 1) * (1 + copies), count * bits
 
     @cached_property
-    def _tails(self) -> tuple[Any, Any]:
+    def _tails(self) -> tuple[fmpq_poly, fmpq_poly]:
         """(a, b) with top / (up * down) = a / up + b / down: outcomes from 0 up, and below 0."""
         _, inverse, _ = self._up.xgcd(self._down)
         b = self._top * inverse % self._down
@@ -158,7 +172,8 @@ class Series(Endless):
             below -= _coefficient(_flip(lower, degree), _flip(self._down) * (1 - _X), -n - 1)
         return ratio(below.p, below.q)
 
-    def _key(self) -> Any:
+    def _key(self) -> tuple[fmpq_poly, fmpq_poly, int]:
+        """The top, the bottom and the shift, in lowest terms."""
         bottom = self._up * self._down
         common = self._top.gcd(bottom)
         top, bottom = (self._top // common).coeffs(), bottom // common
@@ -180,7 +195,7 @@ class Series(Endless):
             return None
         return int(self._shift + self._top.degree() - self._down.degree())
 
-    def _cumulants(self) -> tuple[Any, Any]:
+    def _cumulants(self) -> tuple[fmpq, fmpq]:
         """Mean and variance. Both add over a product and subtract over a quotient."""
         mean, variance = fmpq(self._shift), fmpq(0)
         for sign, factor in ((1, self._top), (-1, self._up), (-1, self._down)):
@@ -203,34 +218,45 @@ class Series(Endless):
         check_size("This sum", *self.size(count))
         return Series(self._top**count, self._up**count, self._down**count, self._shift * count)
 
-    def __add__(self, other: Any) -> Any:
-        b = (
-            Series.of(other)
-            if isinstance(other, Series) or not isinstance(other, Endless)
-            else None
-        )
-        if b is None:
-            return super().__add__(other)
+    def plus(self, b: Series) -> Series:
+        """The sum with a separate roll."""
         return Series(
             self._top * b._top, self._up * b._up, self._down * b._down, self._shift + b._shift
         )
 
-    def __abs__(self) -> Any:
+    def __add__(self, other: object) -> Odds:
+        other = self._operand(other)
+        if isinstance(other, Endless) and not isinstance(other, Series):
+            return super().__add__(other)  # its closed form may cost far more than the question
+        series = Series.of(other)
+        return super().__add__(other) if series is None else self.plus(series)
+
+    def __floordiv__(self, other: object) -> Odds:
+        quotient = super().__floordiv__(other)
+        return quotient.settled() if isinstance(quotient, Series) else quotient
+
+    def _sides(self) -> tuple[Series, Series]:
+        """The chances of the outcomes from 0 up, and of those below 0 with their signs dropped."""
+        top = self._top.left_shift(max(self._shift, 0))
+        down = self._down.left_shift(max(-self._shift, 0))
+        upper, lower = Series(top, self._up, down)._tails
+        return Series(upper, self._up), Series(_flip(lower, down.degree()), _flip(down))
+
+    def __abs__(self) -> Odds:
         if self._low is not None and self._low >= 0:
             return self
-        centred = Series(
-            self._top.left_shift(max(self._shift, 0)),
-            self._up,
-            self._down * _X ** max(-self._shift, 0),
-        )
-        upper, lower = centred._tails
-        degree = centred._down.degree()
-        mirrored = Series(_flip(lower, degree), _flip(centred._down))
-        return Series.blend([(1, Series(upper, self._up)), (1, mirrored)]).settled()
+        return Series.blend((1, side) for side in self._sides()).settled()
 
-    def _floored(self, by: int) -> Any:
+    def raised_to(self, low: int) -> Series:
+        """With every outcome below `low` counted as `low`."""
+        above, below = self.shifted(-low)._sides()
+        return Series.blend([(1, above), (below._top(1) / below._up(1), ONE)]).shifted(low)
+
+    def _floored(self, by: int) -> Series:
         """Both denominators are made polynomials in x**by, so only the top's terms need sorting."""
-        check_size("This division", by * (len(self._up) + len(self._down)), 4 * by * len(self._up))
+        check_size(
+            "This division", by * (len(self._up) + len(self._down)), _STEP_BITS * by * len(self._up)
+        )
         top, bottoms = self._top, []
         for bottom in (self._up, self._down):
             bottoms.append(_of_powers(bottom, by))
@@ -238,7 +264,7 @@ class Series(Endless):
         low, lift = divmod(self._shift, by)
         terms = top.left_shift(lift).coeffs()
         sums = [sum(terms[start : start + by]) for start in range(0, len(terms), by)]
-        return Series(fmpq_poly(sums), bottoms[0], bottoms[1], low).settled()
+        return Series(fmpq_poly(sums), bottoms[0], bottoms[1], low)
 
     def _times(self, factor: int) -> Series:
         top, up, down, shift = self._top, self._up, self._down, self._shift
@@ -255,7 +281,7 @@ ONE = Series(_ONE)
 """The roll that always gives 0."""
 
 
-def _of_powers(polynomial: Any, power: int) -> Any:
+def _of_powers(polynomial: fmpq_poly, power: int) -> fmpq_poly:
     """The polynomial whose roots are this power of the given one's, by Newton's identities."""
     degree = polynomial.degree()
     last = degree * power
@@ -267,15 +293,15 @@ def _of_powers(polynomial: Any, power: int) -> Any:
     return fmpq_poly(terms)
 
 
-def _flip(polynomial: Any, degree: int | None = None) -> Any:
+def _flip(polynomial: fmpq_poly, degree: int | None = None) -> fmpq_poly:
     """x**degree * polynomial(1/x)."""
     degree = polynomial.degree() if degree is None else degree
     return fmpq_poly([polynomial[power] for power in range(degree, -1, -1)])
 
 
-def _coefficient(top: Any, bottom: Any, n: int) -> Any:
+def _coefficient(top: fmpq, bottom: fmpq_poly, n: int) -> fmpq:
     """The coefficient of x**n in top / bottom, by halving n (Bostan and Mori's method)."""
-    check_size("The chance of so high a roll", min(n, len(bottom)) + 1, 4 * n)
+    check_size("The chance of so high a roll", min(n, len(bottom)) + 1, _STEP_BITS * n)
     while n:
         top, bottom = top.truncate(n + 1), bottom.truncate(n + 1)
         mirror = fmpq_poly([-c if i % 2 else c for i, c in enumerate(bottom.numer().coeffs())])
@@ -285,5 +311,5 @@ def _coefficient(top: Any, bottom: Any, n: int) -> Any:
     return top[0] / bottom[0]
 
 
-def _every_other(polynomial: Any, start: int) -> Any:
+def _every_other(polynomial: fmpq_poly, start: int) -> fmpq_poly:
     return fmpq_poly(polynomial.numer().coeffs()[start::2], polynomial.denom())

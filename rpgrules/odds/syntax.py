@@ -11,14 +11,16 @@ import difflib
 import operator
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from collections.abc import Callable, Collection
+from typing import NamedTuple, NoReturn, TypeAlias
 
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq
 }  # fmt: skip
 FUNCTIONS = ("floor", "ceil", "round", "abs", "min", "max")
-_DEEPEST = 30
+_DEEPEST = 30  # brackets or factors: past any real roll, and well within Python's recursion limit
+_MOST_MODIFIERS = 10  # real rolls have three or four, and each can multiply the work
+_SMALLEST_DIE = 4  # so a d1, d2 or d3 after a number is a drop, and no more dice
 _SIGNS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | {"×": "*", "÷": "/", "≥": ">=", "≤": "<="}
@@ -33,6 +35,11 @@ _MODIFIERS = {  # a longer spelling comes before any that it starts with
     "!o": "once", "!": "explode", "xo": "once", "x": "explode", "e": "explode", "min": "min",
     "mi": "min", "max": "max", "ma": "max", "cs": "count", "f": "fail",
 }  # fmt: skip
+_MODIFIER = "|".join(map(re.escape, _MODIFIERS))
+_WORDS = {  # what people type for them, as the start of a word or as a single letter
+    "keep": "kh", "drop": "dl", "high": "kh", "low": "kl", "h": "kh", "l": "kl", "reroll": "ro",
+    "explod": "!", "adv": "2d20kh1", "dis": "2d20kl1",
+}  # fmt: skip
 KEEPS = ("kh", "kl", "dh", "dl")
 EXPLOSIONS = ("explode", "once", "penetrate", "compound")
 
@@ -44,8 +51,8 @@ class Modifier(NamedTuple):
     number: int
     comparison: str = "="
 
-    def test(self, face: Any) -> bool:
-        return bool(COMPARISONS[self.comparison](face, self.number))
+    def test(self, face: int) -> bool:
+        return COMPARISONS[self.comparison](face, self.number)
 
 
 class Dice(NamedTuple):
@@ -77,6 +84,8 @@ class Parser:
         self._notation, self._at, self._depth = notation, 0, 0
         if odd := re.search(r"[²³¹⁰-⁹]", notation):
             raise ValueError(f"{odd[0]!r} is not part of dice notation")
+        if re.match(r"\s*\d+\s*#\s*\d*[dD][\d%fF]", notation):
+            raise ValueError("# starts a note, and repeats nothing. Give the roll on its own")
         # Each letter keeps its place in what was typed, for pointing at it.
         clean = (unicodedata.normalize("NFKC", c).translate(_SIGNS).lower() for c in notation)
         letters = [(letter, place) for place, text in enumerate(clean) for letter in text]
@@ -90,18 +99,15 @@ class Parser:
             raise ValueError("it is empty")
         self.tree = self._test()
         if rest := self._text[self._at :]:
-            known = [name for name in _MODIFIERS if len(name) > 1]
-            self._fail(f"{rest!r} is not part of dice notation", known)
+            self._fail(f"{rest!r} is not part of dice notation", _MODIFIERS)
 
-    def _fail(self, cause: str, known: Any = ()) -> NoReturn:
+    def _fail(self, cause: str, known: Collection[str] = ()) -> NoReturn:
         """Refuse, with the place, and the nearest of the `known` spellings."""
         place = self._places[self._at] if self._at < len(self._text) else len(self._notation)
         word = re.match("[a-z]*", self._text[self._at :])
-        typed = word[0] if word else ""
-        near = [name for name in known if sorted(name) == sorted(typed)]
-        near += difflib.get_close_matches(typed, known, 1, 0.3)
+        near = " or ".join(map(repr, _nearest(word[0], known))) if word and known else ""
         where = f"after {self._notation[:place].strip()[-20:]!r}" if place else "at the start"
-        hint = f". Did you mean {near[0]!r}?" if near else ""
+        hint = f". Did you mean {near}?" if near else ""
         raise ValueError(f"{where} (character {place + 1}), {cause}{hint}")
 
     def _take(self, pattern: str) -> re.Match[str] | None:
@@ -157,7 +163,7 @@ class Parser:
         while self._take(","):
             items.append(self._test())
         if not self._take(re.escape(closer)):
-            self._fail(f"a {closer} is missing")
+            self._fail(f"a {closer} is missing", _MODIFIERS)
         return tuple(items)
 
     def _atom(self) -> Node:
@@ -202,11 +208,14 @@ class Parser:
     def _modifiers(self, faces: range | None, count: Node = 0) -> tuple[Modifier, ...]:
         """Those of dice with these faces, or with None, of a group."""
         found: list[Modifier] = []
-        while modifier := self._modifier(faces) or self._count(faces, count, found):
-            if len(found) == 10:
-                self._fail("a roll takes 10 modifiers at most")
+        while modifier := self._modifier(faces, count) or self._count(faces, count, found):
+            if len(found) == _MOST_MODIFIERS:
+                self._fail(f"a roll takes {_MOST_MODIFIERS} modifiers at most")
             if found and found[-1].kind == "count" and modifier.kind != "fail":
-                self._fail("only f, for failures, can follow the counting of successes")
+                self._fail(
+                    "only f, for failures, can follow the counting of successes. Count last, "
+                    "as in 5d10!cs>=8"
+                )
             if modifier.kind == "fail" and not (found and found[-1].kind == "count"):
                 self._fail(
                     "failures are taken off successes, so count those first, as in 6d10>=6f1"
@@ -221,31 +230,55 @@ class Parser:
             found.append(modifier)
         return tuple(found)
 
-    def _modifier(self, faces: range | None) -> Modifier | None:
+    def _ahead(self, pattern: str) -> re.Match[str] | None:
+        return re.compile(pattern, re.ASCII).match(self._text, self._at)
+
+    def _opposed(self, count: Node) -> bool:
+        """Whether a comparison with more dice comes next, as in d6!>d6!."""
+        if not (match := self._ahead(r"[<>]=?\(*(\d*)d(\d+|%|f)")):
+            return False
+        target, sides = match.groups()
+        if "(" in match[0] or not target or not sides.isdigit():
+            return not (target and sides == "f" and "(" not in match[0])  # df counts failures
+        if isinstance(count, int) and int(sides) >= count:  # too many to be dropped
+            return True
+        if int(sides) >= _SMALLEST_DIE:
+            self.doubts[
+                f"{match[0]} is read as the faces that explode, and then {sides} dice to drop: to "
+                f"compare with a roll of {target}d{sides}, put each side in brackets."
+            ] = None
+        return False
+
+    def _modifier(self, faces: range | None, count: Node) -> Modifier | None:
         start = self._at
-        if not (match := self._take("|".join(map(re.escape, _MODIFIERS)))):
+        if self._ahead(f"(?=[a-z])(?:{_MODIFIER})++[a-z]"):  # a word that only starts like one
             return None
-        kind, plain = _MODIFIERS[match[0]], _MODIFIERS[match[0]] in (*KEEPS, "min", "max")
-        if re.match("[a-z]{2}", rest := self._text[self._at :]) and not rest.startswith(
-            tuple(_MODIFIERS)
-        ):
-            self._at = start  # a word that only starts like a modifier
+        if not (match := self._take(_MODIFIER)):
             return None
-        comparison = "" if plain else self._comparison()
+        kind = _MODIFIERS[match[0]]
+        plain = kind in (*KEEPS, "min", "max")  # these take a number, and never a comparison
+        if match[0] == "k" and self._ahead("[<>]"):
+            self.doubts[
+                "k is read as keeping the highest die, which is then compared, but Avrae keeps "
+                "every die that passes: write kh1 to keep one."
+            ] = None
+        opposed = bool(faces) and kind in EXPLOSIONS and self._opposed(count)
+        comparison = "" if plain or opposed else self._comparison()
         number = self._take(r"-?\d+" if comparison else r"\d+")
-        if (
-            match[0] == "x"
-            and not comparison
-            and (not faces or (number and int(number[0]) not in faces) or self._take(r"\("))
-        ):
-            self._at = start  # it multiplies
-            return None
+        if match[0] == "x" and not comparison:
+            no_face = not faces or (number and int(number[0]) not in faces)
+            if no_face or self._ahead(r"\("):
+                self._at = start  # it multiplies
+                return None
         if not faces and kind not in (*KEEPS, "count", "fail"):
             self._at = start
             self._fail("a group can only be kept from, dropped from or counted")
-        if not number and (
-            comparison or kind in ("min", "max") or match[0] == "d" or (not faces and not plain)
-        ):
+        if comparison and not number:
+            self._fail(
+                f"a plain number is missing for {match[0]}{comparison}. To compare two rolls, put "
+                "each in brackets"
+            )
+        if not number and (kind in ("min", "max") or match[0] == "d" or (not faces and not plain)):
             self._fail(f"a number is missing for {match[0]}")
         usual = faces[-1] if faces and kind in (*EXPLOSIONS, "count") else 1
         modifier = Modifier(kind, int(number[0]) if number else usual, comparison or "=")
@@ -296,4 +329,19 @@ class Parser:
 
 def _edges(faces: range, modifier: Modifier) -> list[int]:
     """A few faces, one of which passes the modifier's test if any face does."""
-    return [faces[0], faces[-1], *[modifier.number] * (modifier.number in faces)]
+    return [face for face in (faces[0], faces[-1], modifier.number) if face in faces]
+
+
+def _nearest(typed: str, known: Collection[str]) -> list[str]:
+    """The spellings that some letters may be a slip for."""
+    if known is _MODIFIERS:
+        for word, spelling in _WORDS.items():
+            if typed == word or (len(word) > 1 and typed.startswith(word)):
+                return [spelling]
+    names = [name for name in known if len(name) > 1]
+    if swapped := [name for name in names if sorted(name) == sorted(typed)]:
+        return swapped[:1]
+    # Half of the letters must match, as one does in a modifier of two. Any two pairs that share a
+    # letter pass that, so the first letter must be right as well.
+    alike = [name for name in names if name[:1] == typed[:1]]
+    return sorted(difflib.get_close_matches(typed, alike, n=2, cutoff=0.5))

@@ -3,17 +3,21 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 from flint import fmpz_poly
 
 from rpgrules.common import checks
 from rpgrules.common.limits import check_size, limits
 from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.faces import Outcome
+
+# `effort` counts a binomial as this many terms of a polynomial, and so many terms as one outcome,
+# since flint multiplies them far faster than Python stores an outcome.
+_BINOMIAL_TERMS, _TERMS_PER_OUTCOME = 10, 50
 
 
-def d(sides: int | Iterable[Any]) -> Distribution:
+def d(sides: int | Iterable[Outcome]) -> Distribution:
     """One fair die, with so many sides or with these faces.
 
     >>> (d(20) + 5).mean()
@@ -29,7 +33,7 @@ def d(sides: int | Iterable[Any]) -> Distribution:
     return _die(sides)
 
 
-@functools.lru_cache(maxsize=32)  # a step asks for its dice again on every run
+@functools.lru_cache(maxsize=32)  # a step asks again on every run, for far fewer kinds than this
 def _die(sides: int) -> Distribution:
     die = highest(1, sides, 1)
     die._notation = f"d{sides}"
@@ -40,7 +44,8 @@ def effort(count: int, sides: int, keep: int) -> tuple[int, int]:
     """The cost of `highest`, as the outcomes and bits of a plain sum that would cost as much."""
     outcomes = keep * (sides - 1) + 1
     if keep < count:
-        outcomes += (outcomes + 10 * (count - keep)) * sides * keep // 50
+        terms = outcomes + _BINOMIAL_TERMS * (count - keep)
+        outcomes += terms * sides * keep // _TERMS_PER_OUTCOME
     return outcomes, count * (sides - 1).bit_length()
 
 
@@ -63,3 +68,32 @@ def highest(count: int, sides: int, keep: int) -> Distribution:
             sums = sums * excess + math.comb(count, above) * ways
         total += sums.left_shift((face - 1) * keep)
     return Distribution._of_polynomial(total, keep)
+
+
+def sets(count: int, sides: int) -> Distribution:
+    """The sizes of the groups of two or more alike among `count` dice, largest first.
+
+    The faces are interchangeable, so each way to part the dice into groups is counted at once.
+    """
+    bits = count * (sides - 1).bit_length()
+    partings = [1] + [0] * count  # of each number of dice, into at most `groups` groups
+    for groups in range(1, min(count, sides) + 1):
+        for n in range(groups, count + 1):
+            partings[n] += partings[n - groups]
+        check_size("This pool", partings[count], bits)
+
+    def parted(left: int, faces: int, largest: int) -> Iterator[tuple[tuple[int, ...], int]]:
+        """For dice that show only so many faces, each tuple of sizes and its number of rolls."""
+        if left <= faces:
+            yield (), math.perm(faces, left)
+        for size in range(min(left, largest), 1, -1):
+            if size * faces < left:
+                return
+            ways = 1
+            for alike in range(1, min(left // size, faces) + 1):  # groups of this size
+                ways *= math.comb(left - (alike - 1) * size, size)
+                chosen = ways * math.comb(faces, alike)
+                for sizes, rolls in parted(left - alike * size, faces - alike, size - 1):
+                    yield (size,) * alike + sizes, chosen * rolls
+
+    return Distribution._of(parted(count, sides, count))

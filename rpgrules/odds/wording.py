@@ -67,5 +67,6 @@ def _part(node: Node) -> str:
 
 def _steps(first: str, modifiers: tuple[Modifier, ...], several: bool) -> str:
     steps = [_MODIFIERS[m.kind].format(_TESTS[m.comparison].format(m.number)) for m in modifiers]
-    adds = several and not any(modifier.kind == "count" for modifier in modifiers)
-    return ", ".join([first, *steps, *["and add them up"] * adds])
+    if several and not any(modifier.kind == "count" for modifier in modifiers):
+        steps.append("and add them up")
+    return ", ".join([first, *steps])

@@ -40,6 +40,12 @@ def test_pools_and_hands_agree_with_brute_force(seed, cards):
         assert ours.middle(size - 2) == rolls.map(lambda each: sum(each[1:-1]))
 
 
+@pytest.mark.parametrize(("count", "sides"), [(1, 1), (5, 1), (1, 6), (7, 2), (6, 4), (4, 9)])
+def test_sets_of_fair_dice_agree_with_brute_force(count, sides):
+    rolls = itertools.product(range(sides), repeat=count)
+    assert pool(count, d(sides)).sets() == Distribution(Counter(map(sets, rolls)))
+
+
 def near(ours, theirs):
     """Equal, but for what the reference has cut off."""
     assert float(ours.mean()) == pytest.approx(float(theirs.mean()), abs=1e-4)
@@ -78,6 +84,10 @@ def once():
     return combine(lambda a, b: (a, b) if a == 4 else (a,), d(4), d(4))
 
 
+def margin():
+    return dice("d6!").capped(70) - dice("d6!").capped(70)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("notation", "expected"),
@@ -106,6 +116,14 @@ def once():
         ("/roll 3d6x10", lambda: dice("3d6") * 10),
         ("round(d6/4)", lambda: d([0, 1, 1, 1, 1, 2])),
         ("(d2)d4", lambda: d(2) @ d(4)),
+        ("2d6!kh3", lambda: apart(2, 6, [6]).map(lambda x: sum(x[-3:]))),
+        ("2d4xokl3", lambda: (2 @ once()).map(lambda x: sum(sorted(x)[:3]))),
+        ("(d4!)d2", lambda: dice("d4!").capped(60) @ d(2)),
+        ("d6!>=d6!", lambda: margin().map(lambda x: int(x >= 0))),
+        ("d6!>=2d6", lambda: (dice("d6!").capped(70) - "2d6").map(lambda x: int(x >= 0))),
+        ("max(d6!-d6!,0)", lambda: margin().map(lambda x: max(x, 0))),
+        ("min(d6!-d6!,d4)", lambda: combine(min, margin(), "d4")),
+        ("max(d6!-d6!,d4!-3)", lambda: combine(max, margin(), dice("d4!-3").capped(70))),
         ("4d6pl1", lambda: dice("4d6kh3")),
     ],
 )
@@ -119,6 +137,8 @@ def test_notation(notation, expected):
         ("5d10>7", "5d10>=8", ">="),
         ("2d6r1", "2d6rr1", "ro"),
         ("1d10x10", "d10!", r"\*10"),
+        ("d6!>d6!", "d6!>=d6!+1", ">="),
+        ("2d6k>=3", "2d6kh1>=3", "kh1"),
         ("5+d20>=15", "d20+5>=15", "cs>=15"),
     ],
 )
@@ -137,6 +157,37 @@ def test_composing():
     near(dice("d6!") @ d(2), dice("d6!").capped(60) @ d(2))
     symbols = 2 @ d([Icons(), Icons(success=1, threat=2)])
     assert symbols.map(lambda icons: icons.threat - icons.boon) == 2 * (2 @ d([0, 1]))
+
+
+def test_notation_and_pools_will_do_for_rolls():
+    assert d(6) + "d4" == dice("d6+d4") and dice("d6!") - "d4!" == dice("d6!-d4!")
+    assert combine(lambda faces, n: faces[-1] + n, pool("2d6"), "d4") == dice("2d6kh1+d4")
+    assert d(2).then(lambda n: pool(n, "d6")).map(sum) == d(2) @ d(6)
+
+
+def test_a_target_that_could_be_dice_warns():
+    with pytest.warns(UserWarning, match="put each side in brackets"):
+        assert dice("5d6!>=6d4") == dice("5d6!dl4")
+
+
+@pytest.mark.parametrize(
+    ("ask", "hint"),
+    [
+        (lambda: pool("7d6").count("6"), "Did you mean 6"),
+        (lambda: pool("2d6!").count(">=5"), "Give a list"),
+        (lambda: d(6).reroll(["1"]), "Did you mean 1"),
+        (lambda: Deck(["ace", "king"]).draw().count("Ace"), "Did you mean 'ace'"),
+    ],
+)
+def test_faces_that_can_only_be_a_slip_warn(ask, hint):
+    with pytest.warns(UserWarning, match=hint):
+        ask()
+
+
+def test_cards_that_are_no_numbers():
+    hand = Deck([(1, "spades"), (1, "hearts"), (2, "spades")]).draw(2)
+    assert hand.count((1, "spades")) == hand.count([(1, "spades")]) == d([0, 1, 1])
+    assert Deck(["ace", "king"]).draw().highest() == d(["ace", "king"])
 
 
 def test_every_endless_distribution_can_be_multiplied_and_divided():
@@ -171,6 +222,7 @@ def test_the_table_rolls_pools_draws_cards_and_bands_a_roll():
         lambda: pool("500d10!").highest(250),
         lambda: pool("9d7!", "9d11!", "9d13!").highest(9),
         lambda: 10**9 @ d(6),
+        lambda: pool("200d10").sets(),
     ],
 )
 def test_oversized_pools_are_refused(ask):
