@@ -17,6 +17,7 @@ def after(game, choices, rolls=(), steps=None):
 
 @pytest.mark.parametrize(("surges", "threshold"), [(1, 0), (6, 3), (7, 3), (8, 4), (13, 6)])
 def test_threshold_is_half_the_surges_rounded_down(surges, threshold):
+    """Clause 1."""
     assert rule.threshold(surges) == threshold
 
 
@@ -27,16 +28,19 @@ def test_surges_come_from_class_constitution_and_feats():
 
 
 def test_lent_surges_do_not_raise_the_threshold():
+    """Clause 1."""
     assert after(day(8, 2, spare_surges=12), ["take", 4]) == (4, True)
 
 
 def test_each_extra_action_costs_a_point():
+    """Clause 2."""
     story = day(8, 2).replay(choices=["take", 3])
     assert story.tallies["actions"] == 4
     assert (story.states[-1].points, story.states[-1].fatigued) == (3, False)
 
 
 def test_reaching_the_threshold_fatigues_with_no_save_and_no_surcharge():
+    """Clauses 3, 4 and 16."""
     assert after(day(8, 2), ["take", 4]) == (4, True)
     with pytest.raises(RuleError, match="left over"):
         day(8, 2).replay([20], ["take", 4], steps=1)
@@ -44,10 +48,12 @@ def test_reaching_the_threshold_fatigues_with_no_save_and_no_surcharge():
 
 @pytest.mark.parametrize(("roll", "fatigued"), [(FAIL, True), (PASS, False)])
 def test_a_later_save_of_ten_ends_fatigued_and_keeps_the_points(roll, fatigued):
+    """Clause 3."""
     assert after(day(8, 3), ["take", 4, "skip", 0], [roll]) == (4, fatigued)
 
 
 def test_the_usual_action_costs_a_point_while_fatigued_and_exposes():
+    """Clause 8."""
     story = day(8, 3).replay([FAIL], ["take", 4, "take", 0])
     assert story.states[-1].points == 5
     assert story.tallies["turns granting combat advantage"] == 1
@@ -56,11 +62,13 @@ def test_the_usual_action_costs_a_point_while_fatigued_and_exposes():
 
 @pytest.mark.parametrize(("extras", "exposed"), [(4, 0), (5, 1)])
 def test_only_actions_after_the_crossing_one_expose(extras, exposed):
+    """Clauses 8 and 16."""
     story = day(8, 2).replay(choices=["take", extras])
     assert story.tallies["turns granting combat advantage"] == exposed
 
 
 def test_only_standard_actions_cost_more_while_fatigued_even_if_traded_down():
+    """Clauses 2, 8 and 15."""
     actions = ["standard", "Traded_Standard", "move", "minor"]
 
     def costs(**how):
@@ -73,6 +81,7 @@ def test_only_standard_actions_cost_more_while_fatigued_even_if_traded_down():
 
 
 def test_no_knockout_is_on_offer_by_default():
+    """Clause 21."""
     with pytest.raises(RuleError, match="not on offer"):
         day(8, 2).replay(choices=["take", 6])
     forced = day(9, 3).replay([FAIL], ["take", 6])  # at 8 points of 9, the usual action is too much
@@ -83,6 +92,7 @@ def test_no_knockout_is_on_offer_by_default():
     "game", [day(8, 4, allow_collapse=True), day(8, 4, rules=Rules(allow_collapse=True))]
 )
 def test_the_action_that_knocks_out_resolves_first(game):
+    """Clauses 2, 5 and 21."""
     story = game.replay(choices=["take", 6])
     assert (story.result, story.tallies["actions"], story.tallies["collapses"]) == (
         "collapsed",
@@ -92,31 +102,37 @@ def test_the_action_that_knocks_out_resolves_first(game):
 
 
 def test_points_stop_at_the_surges():
+    """Clause 18."""
     game = adventure(9, 1, rules=Rules(allow_collapse=True))
     assert game.replay(choices=["take", 7]).result == 9 - 4  # 4 + 2 + 2 + 2 would be 10
 
 
 def test_a_character_who_starts_unconscious_does_nothing():
+    """Clause 5."""
     story = day(8, 4, points=8, allow_collapse=True).replay(steps=1)
     assert (story.result, story.tallies["actions"]) == ("collapsed", 0)
 
 
 def test_fatigued_slows_and_hampers_physical_skills():
+    """Clauses 6 and 17."""
     assert [rule.fatigued_speed(speed) for speed in (6, 1)] == [2, 1]
     abilities = ["Strength", "Dexterity", "Constitution", "Intelligence", "Wisdom", "Charisma"]
     assert list(map(rule.fatigued_skill, abilities)) == [-2, -2, -2, 0, 0, 0]
 
 
 def test_fatigued_worsens_three_conditions_by_one_step():
+    """Clauses 7 and 17."""
     worse = list(map(rule.fatigued_effect, ["Slowed", "dazed", "stunned", "prone"]))
     assert worse == ["immobilized", "stunned", "unconscious", "prone"]
 
 
 def test_a_short_rest_removes_a_point_and_ends_fatigued():
+    """Clauses 9 and 19."""
     assert after(day(8, 1, 2), ["take", 5]) == (5, False)
 
 
 def test_short_rests_stop_helping_at_the_threshold():
+    """Clause 9."""
     story = day(6, 1, 6, points=4).replay(choices=["take", 0] * 5)
     assert [state.points for state in story.states] == [4, 3, 2, 1, 1, 1]
 
@@ -127,6 +143,7 @@ def test_a_rest_with_nothing_to_remove_uses_none_of_the_cap():
 
 @pytest.mark.parametrize("encounters", [1, 3, 6])
 def test_the_night_removes_what_the_short_rests_left_of_the_threshold(encounters):
+    """Clause 9."""
     story = adventure(8, 1, encounters, points=6).replay(choices=["take", 0] * encounters)
     assert story.result == 2
 
@@ -137,6 +154,7 @@ def test_each_day_has_a_fresh_cap_and_fresh_surges():
 
 
 def test_a_collapse_forfeits_the_day_and_the_night_wakes():
+    """Clause 19."""
     story = adventure(8, 2, 2, rules=Rules(allow_collapse=True), days=2).replay([], ["take", 6])
     assert story.states[-1][:5] == (2, 1, 1, 4, False)
 
@@ -148,12 +166,22 @@ def test_a_collapse_after_the_cap_is_spent_costs_the_next_day_too():
 
 
 def test_a_surge_removes_one_point_beyond_the_cap():
+    """Clause 10."""
     game = day(8, 1, 2, points=7, spare_surges=5)
     assert after(game, ["take", 5]) == (1, False)
     assert game.replay(choices=["take", 2]).states[-1].spare_surges == 3
 
 
+def test_the_choice_of_surges_shows_all_that_it_depends_on():
+    game = adventure(7, 2, 2, points=2, spare_surges=2, days=2, effect_chance=0.5)
+    advice = game.best("actions").table(everywhere=True)
+    assert "earlier" not in advice.columns
+    at_rest = advice[advice["decision"] == "surges to spend"]
+    assert set(at_rest["points_left"]) == {1, 2, 3, 4, 5}
+
+
 def test_an_enemy_deals_one_point_and_the_next_turn_has_its_save():
+    """Clause 11."""
     game = day(8, 3, points=3, effect_chance=0.5)
     assert after(game, ["take", 0], [True]) == (4, True)
     assert after(game, ["take", 0, "skip", 0], [True, PASS, False]) == (4, False)
@@ -174,12 +202,14 @@ def test_an_enemy_can_cause_a_collapse():
     ],
 )
 def test_monster_thresholds(level, thresholds):
+    """Clause 12."""
     roles = ["minion", "Regular", " elite", "SOLO"]
     assert [rule.monster_threshold(level, role) for role in roles] == thresholds
 
 
 @pytest.mark.parametrize(("level", "role"), [(20, "minion"), (3, "regular")])
 def test_a_monster_with_no_threshold_has_no_extra_actions(level, role):
+    """Clause 12."""
     game = rule.monster_fight(level, role, 3, Rules(allow_collapse=True))
     assert game.best("actions").value == 3
 
@@ -193,17 +223,20 @@ def test_elites_and_solos_save_at_a_bonus(role, needs):
 
 @pytest.mark.parametrize(("multiple", "actions"), [(1, 10), (2, 15), (3, 20)])
 def test_a_monster_collapses_at_a_multiple_of_its_threshold(multiple, actions):
+    """Clause 20."""
     rules = Rules(monster_collapse_thresholds=multiple)
     assert rule.monster_fight(11, "solo", rules=rules).best("actions").value == actions
 
 
 @pytest.mark.parametrize("only_crossing", [False, True])
 def test_the_next_point_after_a_save_fatigues_again_unless_switched(only_crossing):
+    """Clause 13."""
     game = day(8, 4, rules=Rules(only_crossing_fatigues=only_crossing))
     assert after(game, ["take", 4, "skip", 0, "take", 1], [PASS]) == (5, not only_crossing)
 
 
 def test_a_point_gained_while_fatigued_leaves_the_save_unless_switched():
+    """Clause 14."""
     harsh = day(8, 3, rules=Rules(every_point_blocks_save=True))
     assert after(day(8, 3), ["take", 4, "take", 0], [PASS]) == (5, False)
     assert after(harsh, ["take", 4, "take", 0]) == (5, True)
@@ -212,12 +245,25 @@ def test_a_point_gained_while_fatigued_leaves_the_save_unless_switched():
 
 @pytest.mark.parametrize(("both", "points"), [(True, 6), (False, 5)])
 def test_a_fatigued_extra_action_costs_two_unless_switched(both, points):
+    """Clause 15."""
     game = day(8, 2, rules=Rules(extra_standard_costs_both=both))
     assert after(game, ["take", 5]) == (points, True)
 
 
 def test_the_limit_on_extra_actions_is_for_each_turn():
     assert day(12, 2, rules=Rules(most_extra_actions=2)).best("actions").value == 6
+
+
+def test_the_rulings_and_the_fix_are_marked():
+    ours = {name: origin for name, origin in Rules.origins().items() if origin != "published"}
+    assert ours == {
+        "only_crossing_fatigues": "ruling",
+        "every_point_blocks_save": "ruling",
+        "extra_standard_costs_both": "ruling",
+        "monster_collapse_thresholds": "ruling",
+        "allow_collapse": "ruling",
+        "most_extra_actions": "fix",
+    }
 
 
 def test_the_numbers_are_fields():
@@ -262,6 +308,10 @@ def test_the_numbers_are_fields():
         ("role", lambda: rule.monster_fight(5, "boss")),
         ("character_class", lambda: rule.daily_surges("cook")),
         ("condition", lambda: rule.fatigued_effect("dazd")),
+        ("hits", lambda: rule.duel(hits=0)),
+        ("monster_hits", lambda: rule.duel(monster_hits=1.5)),
+        ("hit_on", lambda: rule.duel(hit_on=21)),
+        ("monster_hit_on", lambda: rule.duel(monster_hit_on=0.5)),
         ("milestone", lambda: rule.action_points(4, milestone=0)),
         ("extra_action_points", lambda: Rules(extra_action_points=0)),
     ],

@@ -1,22 +1,13 @@
 """Extra actions bought with fatigue points, in place of D&D 4E's action points.
 
 A fan-made rule, published as "4E Fatigue (Alpha Version)", on libramx.blogspot.com.
-
-`rules` holds the numbers, `creature` plays one turn, `games` strings turns into fights and days,
-and `baseline` is the plain game.
 """
 
-from rpgrules.systems.fatigue_4e.baseline import action_points
-from rpgrules.systems.fatigue_4e.games import (
-    adventure,
-    all_out,
-    cautious,
-    collapse_chance,
-    day,
-    monster_fight,
-    spiral,
-)
-from rpgrules.systems.fatigue_4e.rules import (
+from .baseline import action_points
+from .duels import duel
+from .games import adventure, collapse_chance, day, monster_fight, spiral
+from .policies import all_out, cautious
+from .rules import (
     Rules,
     action_cost,
     daily_surges,
@@ -37,6 +28,7 @@ __all__ = [
     "collapse_chance",
     "daily_surges",
     "day",
+    "duel",
     "fatigued_effect",
     "fatigued_skill",
     "fatigued_speed",

@@ -12,8 +12,7 @@ class Turn(NamedTuple):
     fight: int
     round: int
     action_points: int
-    spent: int
-    """The action points spent in this fight."""
+    spent: int  # in this fight
 
 
 def action_points(
@@ -33,10 +32,8 @@ def action_points(
     >>> action_points(rounds=4, encounters=3).best("actions").value
     14
     """
-    rounds, encounters = (
-        checks.whole("rounds", rounds, 1),
-        checks.whole("encounters", encounters, 1),
-    )
+    rounds = checks.whole("rounds", rounds, 1)
+    encounters = checks.whole("encounters", encounters, 1)
     days, milestone = checks.whole("days", days, 1), checks.whole("milestone", milestone, 1)
     points, per_fight = checks.whole("points", points, 0), checks.whole("per_fight", per_fight, 0)
     if days * encounters * rounds * (1 + encounters // milestone) > limits.states:

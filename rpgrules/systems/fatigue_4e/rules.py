@@ -1,10 +1,11 @@
 """The rule's numbers and switches, and the parts of it that need no dice."""
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from rpgrules import checks
-from rpgrules.systems import settings
-from rpgrules.systems.settings import switch, whole
+from rpgrules import Number, checks
+from rpgrules.systems.settings import Rulebook, fix, ruling, switch, whole
 
 MOST_SURGES = 100
 ROLES = ("minion", "regular", "elite", "solo")
@@ -31,7 +32,7 @@ _CONDITIONS = (
 
 
 @dataclass(frozen=True)
-class Rules(settings.Checked):
+class Rules(Rulebook):
     """The rule's numbers and switches, with the published values as defaults."""
 
     threshold_divisor: int = whole(2, "Threshold is surges divided by", 1, slider=range(1, 5))
@@ -53,15 +54,55 @@ class Rules(settings.Checked):
     elite_save_bonus: int = whole(2, "Elite's save bonus")
     solo_save_bonus: int = whole(5, "Solo's save bonus")
 
-    # Rulings, where the published rule is silent.
-    only_crossing_fatigues: bool = switch(False, "Only crossing the threshold fatigues")
-    every_point_blocks_save: bool = switch(False, "Every point blocks the save")
-    extra_standard_costs_both: bool = switch(True, "A Fatigued extra action pays both costs")
-    monster_collapse_thresholds: int = whole(2, "Thresholds that drop a monster", 1, 10)
+    only_crossing_fatigues: bool = ruling(switch(False, "Only crossing the threshold fatigues"))
+    every_point_blocks_save: bool = ruling(switch(False, "Every point blocks the save"))
+    extra_standard_costs_both: bool = ruling(
+        switch(True, "A Fatigued extra action pays both costs")
+    )
+    monster_collapse_thresholds: int = ruling(whole(2, "Thresholds that drop a monster", 1, 10))
 
-    # No part of the published rule: what the player is offered, and a limit to try out.
-    allow_collapse: bool = switch(False, "Offer actions that knock you out")
-    most_extra_actions: int = whole(0, "Extra actions a turn (0: no limit)")
+    allow_collapse: bool = ruling(switch(False, "Offer actions that knock you out"))
+    most_extra_actions: int = fix(whole(0, "Extra actions a turn (0: no limit)"))
+    combat_advantage: int = whole(2, "Attack bonus for combat advantage")
+
+
+class Fatigue(NamedTuple):
+    points: int
+    fatigued: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Creature:
+    """It is Fatigued at `threshold` points, and unconscious at `limit`."""
+
+    threshold: int
+    limit: int
+    rules: Rules
+    save_bonus: int = 0
+    save_chance: Number | None = None  # in place of the d20; it may be a symbol
+    prefix: str = ""  # for the names of its decisions and tallies
+
+    def is_down(self, now: Fatigue) -> bool:
+        return now.points >= self.limit  # Clause 5
+
+    def gain(self, now: Fatigue, amount: int) -> Fatigue:
+        """After gaining points, from any source."""
+        points = min(now.points + amount, self.limit)  # Clause 18
+        tires = amount > 0 and points >= self.threshold  # Clause 3
+        if self.rules.only_crossing_fatigues and now.points >= self.threshold:  # Clause 13
+            tires = False
+        return Fatigue(points, now.fatigued or tires)
+
+
+@functools.lru_cache(maxsize=4096)  # a turn is run once for each way through it
+def on_offer(who: Creature, now: Fatigue, *, extra: bool, most: int) -> tuple[Fatigue, ...]:
+    """The fatigue after 0, 1, 2... standard actions in a row, as far as the creature may go."""
+    after = [now]
+    while len(after) <= most and not who.is_down(now):
+        now = who.gain(now, _price(who.rules, extra, now.fatigued))  # Clause 16
+        if who.rules.allow_collapse or not who.is_down(now):  # Clause 21
+            after.append(now)
+    return tuple(after)
 
 
 def daily_surges(character_class: str, constitution_modifier: int = 0, feats: int = 0) -> int:
@@ -78,17 +119,38 @@ def daily_surges(character_class: str, constitution_modifier: int = 0, feats: in
 def threshold(surges: int, rules: Rules = Rules()) -> int:
     """The points that make a character Fatigued. Leave out surges lent by a ritual or an item."""
     surges = checks.whole("surges", surges, 1, MOST_SURGES)
-    return surges // checks.instance("rules", rules, Rules).threshold_divisor
+    return surges // checks.instance("rules", rules, Rules).threshold_divisor  # Clause 1
+
+
+def hero(surges: int, rules: Rules) -> Creature:
+    return Creature(threshold(surges, rules), int(surges), rules)  # Clause 5
 
 
 def monster_threshold(level: int, role: str, rules: Rules = Rules()) -> int | None:
-    """The threshold of a "minion", "regular", "elite" or "solo", or None if it has none."""
+    """The threshold of a "minion", "regular", "elite" or "solo", or None if none. Clause 12."""
     level, role = checks.whole("level", level, 1, 100), checks.word("role", role, ROLES)
     rules = checks.instance("rules", rules, Rules)
     if role == "minion" or (role == "regular" and level < rules.regular_from_level):
         return None
     bonus = {"regular": 0, "elite": rules.elite_bonus, "solo": rules.solo_bonus}[role]
     return level // rules.monster_level_divisor + bonus
+
+
+def monster(level: int, role: str, rules: Rules) -> Creature:
+    tires_at = monster_threshold(level, role, rules)
+    if not tires_at:  # it has no point to spend
+        return Creature(1, 1, replace(rules, allow_collapse=False))
+    bonuses = {"elite": rules.elite_save_bonus, "solo": rules.solo_save_bonus}
+    limit = tires_at * rules.monster_collapse_thresholds  # Clause 20
+    return Creature(tires_at, limit, rules, bonuses.get(checks.word("role", role, ROLES), 0))
+
+
+def _price(rules: Rules, extra: bool, strained: bool) -> int:
+    """The points for an action. It is `strained` if it is a Fatigued creature's standard one."""
+    strain = rules.fatigued_action_points if strained else 0  # Clause 8
+    if extra:  # Clauses 2 and 15
+        return rules.extra_action_points + (strain if rules.extra_standard_costs_both else 0)
+    return strain
 
 
 def action_cost(
@@ -101,28 +163,25 @@ def action_cost(
     """
     standard = checks.word("action", action, _ACTIONS).endswith("standard")
     strained = checks.flag("fatigued", fatigued) and standard
-    strain = checks.instance("rules", rules, Rules).fatigued_action_points if strained else 0
-    if not checks.flag("extra", extra):
-        return strain
-    return rules.extra_action_points + (strain if rules.extra_standard_costs_both else 0)
+    return _price(checks.instance("rules", rules, Rules), checks.flag("extra", extra), strained)
 
 
 def fatigued_speed(speed: int, rules: Rules = Rules()) -> int:
-    """The squares that a Fatigued creature can move: it is slowed, and no worse."""
+    """The squares that a Fatigued creature can move: slowed, and no worse. Clauses 6 and 17."""
     return min(checks.whole("speed", speed, 0), checks.instance("rules", rules, Rules).slowed_speed)
 
 
 def fatigued_skill(ability: str, rules: Rules = Rules()) -> int:
-    """What being Fatigued adds to the skills of an ability, such as "Strength"."""
+    """What being Fatigued adds to the skills of an ability, such as "Strength". Clause 6."""
     physical = checks.word("ability", ability, _PHYSICAL + _MENTAL) in _PHYSICAL
     return -checks.instance("rules", rules, Rules).skill_penalty * physical
 
 
 def fatigued_effect(condition: str) -> str:
-    """What a Fatigued creature suffers when another effect imposes `condition`. Steps don't chain.
+    """What a Fatigued creature suffers when another effect imposes `condition`. Clause 7.
 
     >>> fatigued_effect("dazed")
     'stunned'
     """
     condition = checks.word("condition", condition, _CONDITIONS)
-    return _WORSE.get(condition, condition)
+    return _WORSE.get(condition, condition)  # Clause 17
