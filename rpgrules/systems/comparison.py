@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from rpgrules import Distribution, End, Game, Table
-from rpgrules.common import checks
-from rpgrules.common.exact import Number
+from rpgrules import Distribution, End, Game, Number, Table, checks
 
 __all__ = ["measure"]
 
