@@ -55,7 +55,7 @@ def schedule(
         wrong_kind = fields != ("state",) and type(state) not in (End, type(start))
         if state is None or wrong_kind:
             remedy = "Return the next state, of the same kind as the start, or End(result)"
-            raise fault(own, f"{function.__name__} returned {brief(state)}", remedy)
+            raise fault(own, f"{_name(function)} returned {brief(state)}", remedy)
         return state
 
     def ending(own: State, time: list[int]) -> int:
@@ -81,12 +81,26 @@ def schedule(
         later = [1] * (len(names) - place - 1)
         return turn_of(*time[:place], time[place] + 1, *later, *spread(own))
 
+    step.__name__ = _name(turn)
     return Game(step, turn_of(*[1] * len(names), *spread(start)), exact, tallies=tallies)
+
+
+def _name(function: Callable[..., State]) -> str:
+    """What a function is called, also when it has been given settings by `functools.partial`."""
+    return getattr(getattr(function, "func", function), "__name__", "step")
 
 
 @functools.cache
 def _named(name: str, fields: tuple[str, ...]) -> Callable[..., State]:
-    return collections.namedtuple(name, fields)
+    def rebuild(values: tuple[object, ...]) -> object:  # pickle cannot find this class by its name
+        return _unpickled, (name, fields, tuple(values))
+
+    members = {"__slots__": (), "__reduce__": rebuild}
+    return type(name, (collections.namedtuple(name, fields),), members)
+
+
+def _unpickled(name: str, fields: tuple[str, ...], values: tuple[object, ...]) -> State:
+    return _named(name, fields)(*values)
 
 
 def _layout(
