@@ -1,20 +1,18 @@
 """The five feats. Their fields describe the fight around them, and are not part of the rule."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Self
 
-from rpgrules import Distribution, checks
-from rpgrules.common.exact import Number, fraction
-from rpgrules.systems.tactical_points.powers import Power, Stunt
-from rpgrules.systems.tactical_points.rules import Rules
+from rpgrules import Distribution, Number, checks
+
+from .powers import Power, Stunt
+from .rules import Rules
 
 EVERY, SOME, NONE = "advantage on every foe", "advantage on one foe", "no advantage"
 UNHURT, HIT, EXPOSED = "not hit", "hit", "hit because of the counters"
 PRAYERS = ("healing", "aid", "smiting", "might", "wisdom", "radiance")
 _PRAYER_OF = {"strength": "might", "wisdom": "wisdom", "charisma": "radiance"}
-_MOST_FEATS = 20
 
 
 class Feat:
@@ -24,7 +22,7 @@ class Feat:
     source: ClassVar[str | None] = None
 
     def helps(self, power: Power) -> bool:
-        """Whether its bonus TP can go toward this power."""
+        """Whether its bonus TP can go toward this power (Clause 5)."""
         return power.source == self.source and not isinstance(power, Stunt)
 
     def at_level(self, level: int) -> Self:
@@ -37,7 +35,7 @@ class Feat:
 
 @dataclass(frozen=True)
 class TacticalAdvantage(Feat):
-    """Trade combat advantage for TP on a martial attack.
+    """Trade combat advantage for TP on a martial attack (Clause 10).
 
     Each round the character has advantage on `every` foe in reach, or on `some` (taken as one),
     with these chances. An attack that keeps it hits with `hit_chance` and is worth its full value.
@@ -66,16 +64,14 @@ class TacticalAdvantage(Feat):
         covered = {EVERY: power.targets, SOME: 1, NONE: 0}[advantage]
         if not covered or not self.helps(power):
             return 0, Fraction(0)
-        hits_lost = min(
-            Fraction(rules.advantage_to_hit, 20) / fraction(self.hit_chance), Fraction(1)
-        )
+        share = Fraction(rules.advantage_to_hit, 20) / Fraction(self.hit_chance)  # of all hits
         tp = rules.advantage_every_tp if covered == power.targets else rules.advantage_some_tp
-        return tp, fraction(power.value) * hits_lost * covered / power.targets
+        return tp, Fraction(power.value) * min(share, Fraction(1)) * covered / power.targets
 
 
 @dataclass(frozen=True)
 class ChannelMana(Feat):
-    """Gather counters with minor actions, for TP on next turn's arcane power.
+    """Gather counters with minor actions, for TP on next turn's arcane power (Clause 11).
 
     Between turns the character is `attacked` once with that chance, and hit with `hit_chance` at
     full defenses. A hit that only the counters let through loses `damage` hit points (8 + level
@@ -98,7 +94,7 @@ class ChannelMana(Feat):
 
     def odds(self, counters: int, rules: Rules) -> Distribution:
         """What the enemy's turn does to a character who holds some counters."""
-        attacked, usual = fraction(self.attacked), fraction(self.hit_chance)
+        attacked, usual = Fraction(self.attacked), Fraction(self.hit_chance)
         room = max(Fraction(19, 20) - usual, Fraction(0))  # an attack roll of 1 always misses
         extra = min(Fraction(counters * rules.mana_penalty, 20), room)
         hit, exposed = attacked * usual, attacked * extra
@@ -107,7 +103,7 @@ class ChannelMana(Feat):
 
 @dataclass(frozen=True)
 class CombatPrayer(Feat):
-    """Say one prayer before each fight, for TP on every divine power that matches it."""
+    """Say a prayer before each fight, for TP on every divine power that matches it (Clause 12)."""
 
     name, source = "Combat Prayer", "divine"
 
@@ -122,7 +118,7 @@ class CombatPrayer(Feat):
 
 @dataclass(frozen=True)
 class PrimalEnergy(Feat):
-    """Pay hit points for TP on a primal power.
+    """Pay hit points for TP on a primal power (Clause 13).
 
     Each fight starts at the maximum `hit_points` (21 + 5 a level unless given). The player keeps
     a `reserve` (half unless given, and never 0), and each hit point paid is worth `hp_cost`.
@@ -151,34 +147,9 @@ class PrimalEnergy(Feat):
 
 @dataclass(frozen=True)
 class CombatImprovisation(Feat):
-    """TP toward one stunt a fight. List the feat again for each further copy."""
+    """TP toward one stunt a fight (Clause 15). List the feat again for each further copy."""
 
     name = "Combat Improvisation"
 
     def helps(self, power: Power) -> bool:
         return isinstance(power, Stunt)
-
-
-FEATS: dict[str, type[Feat]] = {
-    feat.name: feat
-    for feat in (TacticalAdvantage, ChannelMana, CombatPrayer, PrimalEnergy, CombatImprovisation)
-}
-
-
-def check_feats(feats: Any, level: int, powers: tuple[Power, ...]) -> list[Feat]:
-    """Feats, given as objects or by name, that a character with these powers may take."""
-    sources = {power.source for power in powers if not isinstance(power, Stunt)}
-    clean: list[Feat] = []
-    for feat in feats if isinstance(feats, Iterable) and not isinstance(feats, str) else [feats]:
-        if not isinstance(feat, Feat):
-            feat = FEATS[checks.word("each of feats", feat, FEATS)]()
-        if feat.source and feat.source not in sources:
-            raise ValueError(
-                f"feats has {feat.name}, which needs a power with source={feat.source!r}"
-            )
-        if feat.source and any(other.name == feat.name for other in clean):
-            raise ValueError(f"feats has {feat.name} twice, and it can be taken only once")
-        if len(clean) == _MOST_FEATS:
-            raise ValueError(f"feats must list {_MOST_FEATS} at most")
-        clean.append(feat.at_level(level))
-    return clean

@@ -2,31 +2,22 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from rpgrules import Game, checks
 from rpgrules.systems.settings import Checked, whole, word
-from rpgrules.systems.tactical_points import feats
-from rpgrules.systems.tactical_points.days import day
-from rpgrules.systems.tactical_points.plain import plain_day
-from rpgrules.systems.tactical_points.powers import TIERS, Power
-from rpgrules.systems.tactical_points.rules import Rules
 
+from . import feats
+from .games import day, plain_day
+from .powers import TIERS, Power
+from .rules import Rules
 
-class _Class(NamedTuple):
-    source: str
-    ability: str
-    skill_score: int
-    """At level 1, in the ability behind the skill that the class rolls to overextend."""
-    raised: bool
-    """Whether that ability gets the player's increases."""
-
-
+# Source, attack ability, level 1 score in the skill's ability, and whether the player raises that.
 _CLASSES = {
-    "fighter": _Class("martial", "strength", 18, True),  # Athletics uses Strength
-    "wizard": _Class("arcane", "intelligence", 18, True),  # Arcana uses Intelligence
-    "cleric": _Class("divine", "wisdom", 10, False),  # so does Religion
-    "barbarian": _Class("primal", "strength", 16, True),  # Endurance uses Constitution
+    "fighter": ("martial", "strength", 18, True),  # Athletics uses Strength
+    "wizard": ("arcane", "intelligence", 18, True),  # Arcana uses Intelligence
+    "cleric": ("divine", "wisdom", 10, False),  # so does Religion
+    "barbarian": ("primal", "strength", 16, True),  # Endurance uses Constitution
 }
 # The levels at which powers are gained. The newest three of each kind are kept, and the paragon
 # path adds a fourth.

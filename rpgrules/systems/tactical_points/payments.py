@@ -1,20 +1,11 @@
 """The ways to pay for a power."""
 
 import itertools
-import operator
-from collections.abc import Iterable
 from typing import NamedTuple
 
-
-class Funds(NamedTuple):
-    """A number for each thing that can be turned into TP."""
-
-    surges: int
-    action_points: int
-    shares: int
-    """Of hit points, for Primal Energy."""
-    advantage: int
-    improvisation: int
+from .character import Character, State
+from .feats import CombatImprovisation
+from .powers import Power
 
 
 class Payment(NamedTuple):
@@ -34,34 +25,37 @@ class Payment(NamedTuple):
         return " + ".join(parts + ["pool"] * bool(self.from_pool)) or "free"
 
 
-class Bill(NamedTuple):
-    """TP that are `owed`, and a `stock` of things that give TP at `rates`."""
+def ways_to_pay(
+    hero: Character, power: Power, price: int, state: State, advantage_tp: int
+) -> tuple[Payment, ...]:
+    """Every payment, the smallest offer first. A feat pays only for what it names (Clause 5)."""
+    rules, share, spare_shares = hero.rules, 0, 0
+    if hero.prayer and state.prayer in hero.prayer.prayers(power):  # Clause 12
+        price -= rules.prayer_tp
+    if hero.mana and hero.mana.helps(power):  # Clause 11
+        price -= rules.mana_tp * state.counters
+    if hero.primal and hero.primal.helps(power):  # Clauses 13 and 24
+        share = hero.primal.share(rules)
+        spare_shares = (state.hit_points - hero.primal.reserve) // share
+    may_improvise = state.improvisations and CombatImprovisation().helps(power)
 
-    owed: int
-    rates: Funds
-    stock: Funds
-    share: int
-    """The hit points in one share."""
-    one_burn: bool
-    """Whether one surge or one action point is the most that may be burnt."""
-
-    def raised(self, offer: Iterable[int]) -> int:
-        return sum(map(operator.mul, offer, self.rates))
-
-    def offers(self, most: Iterable[int]) -> list[Funds]:
-        """Every offer with up to `most` of each thing, the smallest first."""
-        offers = map(Funds._make, itertools.product(*(range(n + 1) for n in most)))
-        allowed = (x for x in offers if not self.one_burn or x.surges + x.action_points <= 1)
-        return sorted(allowed, key=self.raised)
-
-    def payment(self, offer: Funds) -> Payment:
-        """The pool covers what the offer does not. TP beyond the cost are lost."""
-        surges, points, shares, advantage, improvisation = offer
-        rest = max(self.owed - self.raised(offer), 0)
-        hit_points = shares * self.share
-        return Payment(surges, points, hit_points, bool(advantage), bool(improvisation), rest)
+    offers = []
+    for surges, points, shares, trade, improvise in itertools.product(
+        range(state.surges + 1),
+        range(state.action_points + 1),
+        range(spare_shares + 1),
+        [False, True] if advantage_tp else [False],  # Clause 10
+        [False, True] if may_improvise else [False],  # Clause 15
+    ):
+        if rules.one_burn_per_power and surges + points > 1:  # Clause 19
+            continue
+        tp = surges * rules.surge_tp + points * rules.action_point_tp  # Clause 4
+        tp += shares * rules.primal_tp + trade * advantage_tp + improvise * rules.improvisation_tp
+        from_pool = max(price - tp, 0)  # Clause 22
+        offers.append((tp, Payment(surges, points, shares * share, trade, improvise, from_pool)))
+    return tuple(payment for _, payment in sorted(offers))
 
 
 def debt(pool: int, from_pool: int) -> int:
-    """The debt to roll for. There is none if the payment leaves the pool alone."""
+    """The debt to roll for (Clause 6): none if the payment leaves the pool alone (Clause 8)."""
     return from_pool - pool if from_pool > pool and from_pool else 0

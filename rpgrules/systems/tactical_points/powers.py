@@ -1,12 +1,11 @@
 """Powers and stunts, and what they cost."""
 
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 from rpgrules import Number, checks
 from rpgrules.systems.settings import Checked, switch, whole, word
-from rpgrules.systems.tactical_points.rules import Rules
+
+from .rules import Rules
 
 BASIC, CHANNEL = "basic attack", "channel mana"
 KINDS = ("at-will", "encounter", "daily")
@@ -20,7 +19,6 @@ SKILLS = {
 }
 _SOURCES = ("martial", "arcane", "divine", "primal")
 _ABILITIES = ("strength", "constitution", "dexterity", "intelligence", "wisdom", "charisma")
-_MOST_POWERS = 40
 
 
 @dataclass(frozen=True)
@@ -59,16 +57,16 @@ class Power(Checked):
 
     @property
     def skill(self) -> str:
-        """The skill that is rolled to overextend."""
+        """The skill that is rolled to overextend (Clause 9)."""
         return SKILLS[self.ability if self.source == "martial" else self.source]
 
     @property
     def repeats_per(self) -> str | None:
-        """How long earlier uses raise the cost: an "encounter", a "day", or not at all."""
+        """How long a use raises the cost: an "encounter", a "day", or not at all (Clause 23)."""
         return {"encounter": "encounter", "daily": "day"}.get(self.kind)
 
     def counts_a_failure(self, rules: Rules) -> bool:
-        """Whether a failed try raises the cost of the next, as a use does."""
+        """Whether a failed try raises the cost of the next, as a use does (Clause 18)."""
         return rules.failure_counts_as_use
 
 
@@ -87,7 +85,7 @@ class Stunt(Power):
         return None if self.always_new else "encounter"
 
     def counts_a_failure(self, rules: Rules) -> bool:
-        return not self.always_new  # what the rule counts for a stunt is attempts
+        return not self.always_new  # Clause 14 counts attempts
 
 
 def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:
@@ -102,31 +100,14 @@ def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:
     uses = checks.whole("uses", uses, 0)
     repeats = uses if power.repeats_per else 0
     field = "at_will_cost" if power.kind == "at-will" else f"{power.kind}_{power.tier}"
-    base: int = getattr(rules, field)
-    if isinstance(power, Stunt):
+    base: int = getattr(rules, field)  # Clauses 1 and 21
+    if isinstance(power, Stunt):  # Clause 14
         return base + rules.stunt_cost + repeats * rules.stunt_repeat_cost
-    return base + repeats * rules.repeat_cost
+    return base + repeats * rules.repeat_cost  # Clause 2
 
 
-def check_powers(powers: Any) -> tuple[Power, ...]:
-    """The powers as a tuple, each with a name of its own."""
-    clean: list[Power] = []
-    names = {BASIC, CHANNEL}
-    for power in powers if isinstance(powers, Iterable) else [powers]:
-        if not isinstance(power, Power):
-            raise TypeError(f"powers must be a list of Power and Stunt, not {powers!r}")
-        if power.name.casefold() in names:
-            raise ValueError(f"powers must have names of their own, and {power.name!r} is taken")
-        if len(clean) == _MOST_POWERS:
-            raise ValueError(f"powers must list {_MOST_POWERS} at most")
-        names.add(power.name.casefold())
-        clean.append(power)
-    return tuple(clean)
-
-
-def check_length(rounds: Any, encounters: Any) -> tuple[int, int]:
-    """The rounds in a fight and the fights in a day."""
-    return checks.whole("rounds", rounds, 1, 50), checks.whole("encounters", encounters, 1, 20)
+def strongest_first(powers: tuple[Power, ...]) -> list[int]:
+    return sorted(range(len(powers)), key=lambda place: -powers[place].value)
 
 
 def after_rest(powers: tuple[Power, ...], uses: tuple[int, ...]) -> tuple[int, ...]:

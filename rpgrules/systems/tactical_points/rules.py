@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import sympy
 
-from rpgrules import checks
-from rpgrules.common.exact import Number, is_formula
-from rpgrules.systems.settings import Checked, switch, whole
+from rpgrules import Number, checks
+from rpgrules.systems.settings import Rulebook, ruling, switch, whole
 
 
 @dataclass(frozen=True)
-class Rules(Checked):
+class Rules(Rulebook):
     """The published numbers, then four rulings on what the rule leaves open."""
 
     pool_base: int = whole(2, "Pool before levels", slider=range(7))
@@ -39,27 +38,30 @@ class Rules(Checked):
     primal_tp: int = whole(1, "TP per share of hit points")
     improvisation_tp: int = whole(2, "TP from Combat Improvisation")
     trained_bonus: int = whole(5, "Bonus for a trained skill")
-    failure_burns_resources: bool = switch(False, "A failure loses what was offered")
-    failure_counts_as_use: bool = switch(False, "A failure counts as a use")
-    debt_carries: bool = switch(False, "Debt outlasts a short rest")
-    one_burn_per_power: bool = switch(False, "One surge or action point per power")
+    failure_burns_resources: bool = ruling(switch(False, "A failure loses what was offered"))
+    failure_counts_as_use: bool = ruling(switch(False, "A failure counts as a use"))
+    debt_carries: bool = ruling(switch(False, "Debt outlasts a short rest"))
+    one_burn_per_power: bool = ruling(switch(False, "One surge or action point per power"))
 
 
 def pool_size(level: Number, rules: Rules = Rules()) -> Number:
-    """Tactical points (TP) in a full pool."""
+    """Tactical points (TP) in a full pool (Clause 3)."""
     checks.instance("rules", rules, Rules)
-    level = (
-        checks.whole_or_symbol("level", level, 1)
-        if is_formula(level)
-        else checks.whole("level", level, 1, 30)
-    )
+    if isinstance(level, sympy.Expr) and level.free_symbols:
+        level = checks.whole_or_symbol("level", level, 1)
+    else:
+        level = checks.whole("level", level, 1, 30)
     return rules.pool_base + level // rules.levels_per_point
+
+
+def difficulty(debt: Number, rules: Rules) -> Number:
+    return rules.dc_base + rules.dc_step * debt  # Clause 6
 
 
 def overextension_dc(debt: Number, rules: Rules = Rules()) -> Number:
     """The DC of a payment that leaves the pool `debt` points below zero."""
     checks.instance("rules", rules, Rules)
-    return rules.dc_base + rules.dc_step * checks.whole_or_symbol("debt", debt, 0)
+    return difficulty(checks.whole_or_symbol("debt", debt, 0), rules)
 
 
 def overextension_chance(debt: Number, skill: Number, rules: Rules = Rules()) -> Number:
