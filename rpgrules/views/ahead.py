@@ -5,12 +5,14 @@ any request runs, so a user's code never runs in two threads at once.
 """
 
 import contextlib
+import functools
 import threading
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import Any
+from typing import TypeVar
 
 from rpgrules.common.progress import reporting
 
+Job = TypeVar("Job")
 _REST = 0.05  # seconds in which the browser draws the last answer, before work starts
 
 
@@ -19,21 +21,22 @@ class _Stopped(BaseException):
 
 
 class _Worker(threading.Thread):
-    def __init__(self, work: Callable[[Any], object], jobs: Iterable[Any]) -> None:
+    def __init__(self, work: Callable[[Job], object], jobs: Iterable[Job]) -> None:
         super().__init__(daemon=True)
-        self._work, self._jobs, self.stopping = work, jobs, threading.Event()
-        self._job: Any = None
-        self.wanted: Container[Any] = ()
+        self._tasks = ((job, functools.partial(work, job)) for job in jobs)
+        self.stopping = threading.Event()
+        self._job: object = None
+        self.wanted: Container[object] = ()
 
     def run(self) -> None:
         self.stopping.wait(_REST)
         with contextlib.suppress(_Stopped), reporting(self._check, interval=0.005):
-            for job in self._jobs:
+            for job, task in self._tasks:
                 if self.stopping.is_set():
                     return
                 self._job = job
                 with contextlib.suppress(Exception):  # shown if the reader goes there
-                    self._work(job)
+                    task()
 
     def _check(self, *_: object) -> None:
         if self.stopping.is_set() and self._job not in self.wanted:
@@ -43,7 +46,7 @@ class _Worker(threading.Thread):
 _worker: _Worker | None = None
 
 
-def start(work: Callable[[Any], object], jobs: Sequence[Any]) -> None:
+def start(work: Callable[[Job], object], jobs: Sequence[Job]) -> None:
     """Call `work` on each job in turn, in place of what was being done."""
     global _worker
     stop(jobs[:2])
@@ -51,7 +54,7 @@ def start(work: Callable[[Any], object], jobs: Sequence[Any]) -> None:
     _worker.start()
 
 
-def stop(wanted: Container[Any] = ()) -> None:
+def stop(wanted: Container[object] = ()) -> None:
     """Drop the job in hand, unless it is `wanted`: then it is finished."""
     if (worker := _worker) and worker is not threading.current_thread():
         worker.wanted = wanted

@@ -5,7 +5,6 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from IPython.core.getipython import get_ipython
 
@@ -53,7 +52,9 @@ class Bench:
     A `plain` bench is for readers who see no code, and says nothing about Python.
     """
 
-    def __init__(self, function: Callable[..., Any], panel: Panel, look: Look, plain: bool) -> None:
+    def __init__(
+        self, function: Callable[..., object], panel: Panel, look: Look, plain: bool
+    ) -> None:
         self.function, self.panel, self.look, self.plain = function, panel, look, plain
         self._kept = functools.lru_cache(maxsize=256)(self._ask)
         shell = get_ipython()

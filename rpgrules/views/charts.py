@@ -1,10 +1,10 @@
 """`plot`: charts fit for a rulebook."""
 
 from collections.abc import Callable
-from typing import Any
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
+from IPython.lib.pretty import RepresentationPrinter
 from matplotlib.axes import Axes
 
 from rpgrules.views import picture
@@ -17,7 +17,7 @@ from rpgrules.views.view import view_of
 
 
 def plot(
-    result: Any,
+    result: object,
     *,
     title: str = "",
     xlabel: str = "",
@@ -78,7 +78,7 @@ class Chart(Axes):
         self._shown = True
         return self.figure.png()
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: RepresentationPrinter, cycle: bool) -> None:
         printer.text(f"{self!r}\n{self._numbers()}")
 
     def __repr__(self) -> str:

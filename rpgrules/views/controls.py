@@ -16,9 +16,11 @@ from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import adopted
 from rpgrules.views.reading import words
 
-_UNSET: Any = object()
-_MOST_NEIGHBOURS = 24
-Positions = tuple[tuple[str, Any], ...]
+_UNSET = object()
+_MOST_NEIGHBOURS = 24  # a notch each way for a dozen controls
+Position = int | float | str
+"""A widget's own value: a number, a tick, some text, or the index of an option."""
+Positions = tuple[tuple[str, Position], ...]
 """Where each widget stands, by its key."""
 
 
@@ -28,23 +30,23 @@ class Control:
 
     kind: str
     """One of "slider", "selector", "checkbox", "text" or "number"."""
-    widget: Any
-    options: list[Any] | None = None
+    widget: ipywidgets.ValueWidget
+    options: list[object] | None = None
     """The values behind a selector, whose own value is then an index."""
 
     @property
     def label(self) -> str:
         return str(self.widget.description)
 
-    def setting(self, position: Any) -> Any:
-        return position if self.options is None else self.options[position]
+    def setting(self, position: Position) -> object:
+        return position if self.options is None else self.options[int(position)]
 
-    def text(self, position: Any) -> str:
+    def text(self, position: Position) -> str:
         if self.kind == "checkbox":
             return "yes" if position else "no"
         return str(position if self.options is None else self.widget.options[position][0])
 
-    def places(self) -> Sequence[Any]:
+    def places(self) -> Sequence[Position]:
         """Where the widget can stand. A box that is typed in has only the place that it has now."""
         widget = self.widget
         if self.kind == "slider":
@@ -54,7 +56,7 @@ class Control:
         return [False, True] if self.kind == "checkbox" else [widget.value]
 
 
-def _text(option: Any) -> str:
+def _text(option: object) -> str:
     if isinstance(option, enum.Enum):
         return option.name
     if isinstance(roll := adopted(option), Odds):
@@ -62,9 +64,9 @@ def _text(option: Any) -> str:
     return str(getattr(option, "__name__", option))
 
 
-def _control(name: str, label: str, spec: Any, start: Any) -> Control | None:
+def _control(name: str, label: str, spec: object, start: object) -> Control | None:
     """The control that `spec` asks for, or None for a fixed value."""
-    value: Any
+    value: Position
     if isinstance(spec, bool):
         value = start if isinstance(start, bool) else spec
         return Control("checkbox", ipywidgets.Checkbox(value, description=label))
@@ -89,7 +91,7 @@ def _control(name: str, label: str, spec: Any, start: Any) -> Control | None:
     return Control("selector", selector, [value for _, value in pairs])
 
 
-def _field_control(field: dataclasses.Field[Any], label: str, value: Any) -> Control | None:
+def _field_control(field: dataclasses.Field[Any], label: str, value: object) -> Control | None:
     """The control for one field of a dataclass: from its "options", or else from its value."""
     spec = field.metadata.get("options")
     if isinstance(spec, range) and isinstance(value, int) and value not in spec:
@@ -128,9 +130,9 @@ class Panel:
 
     def __init__(
         self,
-        function: Callable[..., Any],
-        specs: Mapping[str, Any],
-        initial: Mapping[str, Any],
+        function: Callable[..., object],
+        specs: Mapping[str, object],
+        initial: Mapping[str, object],
         labels: Mapping[str, str],
     ) -> None:
         signature = inspect.signature(function)
@@ -170,7 +172,7 @@ class Panel:
             raise ValueError(f"{name!r} is not a control. The controls are: {', '.join(keys)}")
         return name if name in self.controls else keys[name]
 
-    def move(self, positions: Mapping[str, Any]) -> None:
+    def move(self, positions: Mapping[str, Position]) -> None:
         for key, control in self.controls.items():
             control.widget.value = positions[key]
 
@@ -203,10 +205,10 @@ class Panel:
                     found.append(tuple((now | {key: places[place]}).items()))
         return list(dict.fromkeys(found))[:_MOST_NEIGHBOURS]
 
-    def arguments(self, positions: Positions) -> dict[str, Any]:
+    def arguments(self, positions: Positions) -> dict[str, object]:
         """The function's arguments with the widgets standing at `positions`."""
         arguments = dict(self._fixed)
-        changes: dict[str, dict[str, Any]] = {}
+        changes: dict[str, dict[str, object]] = {}
         for key, position in positions:
             owner, _, name = key.rpartition(".")
             target = changes.setdefault(owner, {}) if owner else arguments

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TypeAlias
 
 import sympy
 
@@ -13,7 +13,10 @@ from rpgrules.common import checks
 from rpgrules.common.exact import Number, is_number
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.faces import Outcome
 
+Value: TypeAlias = Number | str | None
+"""What is charted at one x: an exact number, a float, a word, or nothing."""
 SHOWINGS = ("exactly", "at least", "at most")
 _MOST_FILLED = 200  # whole numbers that a chart lists one by one, to cross a gap in the outcomes
 
@@ -39,14 +42,14 @@ class Series:
     """One distribution, curve or set of bars."""
 
     label: str
-    points: dict[Any, Any]
+    points: dict[Outcome, Value]
     odds: Odds | None = None
     beyond: dict[str, Number] = field(default_factory=dict)
     """The chance past each edge of an endless distribution."""
     dash: int = 0
     """Which of several overlaid sets of series it is from, counting back from the last."""
 
-    def cumulated(self, showing: str, xs: list[Any]) -> "Series":
+    def cumulated(self, showing: str, xs: list[Outcome]) -> "Series":
         """A distribution's chance of exactly, at least or at most each of `xs`."""
         odds = self.odds
         if odds is None:
@@ -57,8 +60,9 @@ class Series:
             ask, last = odds.at_least if showing == "at least" else odds.at_most, max(self.points)
             return replace(self, points={x: ask(x) for x in xs if x <= last})
         order = xs[::-1] if showing == "at least" else xs
-        chances: Any = (self.points.get(x, sympy.S.Zero) for x in order)
-        chances = chances if showing == "exactly" else itertools.accumulate(chances)
+        chances: list[Number] = [self.points.get(x, sympy.S.Zero) for x in order]
+        if showing != "exactly":
+            chances = list(itertools.accumulate(chances))
         points = dict(zip(order, chances, strict=True))
         return replace(self, points={x: points[x] for x in xs})
 
@@ -75,12 +79,12 @@ class Data:
     """Whether the result itself says that its values are chances."""
 
     @cached_property
-    def xs(self) -> list[Any]:
+    def xs(self) -> list[Outcome]:
         xs = list(dict.fromkeys(x for series in self.series for x in series.points))
         return sorted(xs) if self.numeric else xs
 
     @cached_property
-    def ys(self) -> list[Any]:
+    def ys(self) -> list[Value]:
         return [y for series in self.series for y in series.points.values() if y is not None]
 
     @cached_property
@@ -112,7 +116,7 @@ class Data:
         return replace(self, series=[series.cumulated(showing, xs) for series in self.series])
 
 
-def size(value: Any) -> float:
+def size(value: Value) -> float:
     """A number as a float, to draw with. What cannot be drawn is not finite."""
     if value is None or isinstance(value, str):
         return math.nan

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from html import escape
 from pathlib import Path
-from typing import Any
 
 import ipywidgets
 from IPython.display import display
@@ -24,11 +23,11 @@ from rpgrules.views.reading import words
 from rpgrules.views.scale import Scale
 from rpgrules.views.source import as_code
 from rpgrules.views.view import View
-from rpgrules.views.wire import Wire
+from rpgrules.views.wire import Request, Wire
 
 
 def explore(
-    function: Callable[..., Any],
+    function: Callable[..., object],
     /,
     *,
     title: str = "",
@@ -38,9 +37,9 @@ def explore(
     showing: str = "exactly",
     percent: bool | None = None,
     heat: bool = False,
-    initial: Mapping[str, Any] | None = None,
+    initial: Mapping[str, object] | None = None,
     labels: Mapping[str, str] | None = None,
-    **controls: Any,
+    **controls: object,
 ) -> "Explorer":
     """Put controls on a function's arguments, and chart what it returns as `plot` would.
 
@@ -55,7 +54,7 @@ def explore(
     return Explorer(Bench(function, panel, look, plain="VOILA_REQUEST_URL" in os.environ))
 
 
-def _part(kind: str, html: str = "", **layout: str) -> Any:
+def _part(kind: str, html: str = "", **layout: str) -> ipywidgets.HTML:
     return ipywidgets.HTML(html, layout=layout).add_class(f"rpg-{kind}")
 
 
@@ -110,7 +109,7 @@ class Explorer(ipywidgets.VBox):
                 self._state = replace(self._state, positions=self._panel.positions())
                 self._refresh()
 
-    def _answer(self, request: dict[str, Any]) -> dict[str, str] | None:
+    def _answer(self, request: Request) -> dict[str, str] | None:
         """The browser asks for a state, and maybe for a file of it; or says where the reader is."""
         with self._lock, contextlib.ExitStack() as later:
             reply = None
@@ -135,7 +134,7 @@ class Explorer(ipywidgets.VBox):
         on_next_cell.add(self._wire.withdraw_previews)
         self._bench.think_ahead(state.positions, near, preview)
 
-    def _adopt(self, request: dict[str, Any]) -> None:
+    def _adopt(self, request: Request) -> None:
         self._following = False
         try:
             self._panel.move(request["values"])
@@ -192,7 +191,7 @@ class Explorer(ipywidgets.VBox):
         content = base64.b64encode(makers[kind](view)).decode()
         return {"name": exports.file_name(view, kind), "content": content}
 
-    def _picture(self) -> dict[str, Any]:
+    def _picture(self) -> dict[str, object]:
         with self._lock:
             view, text = self._view, repr(self)
             chart = view and self._chart(view)
@@ -207,13 +206,13 @@ class Explorer(ipywidgets.VBox):
             body = [self._panel.describe(self._state.positions), self._bench.explain(self.error)]
         return "\n".join(filter(None, (self._bench.look.title, *body)))
 
-    def _widget(self) -> dict[str, Any]:
+    def _widget(self) -> dict[str, object]:
         return {saved.WIDGET: {"version_major": 2, "version_minor": 0, "model_id": self.model_id}}
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
         return self._widget() | self._picture()
 
-    def _ipython_display_(self, **_: Any) -> None:
+    def _ipython_display_(self, **_: object) -> None:
         display(self._widget() | {"text/plain": ""}, raw=True)
         if not self._bench.plain:
             self._saved.show()

@@ -5,11 +5,10 @@ import io
 import re
 import zlib
 from dataclasses import replace
-from typing import Any
 
 from rpgrules.common.exact import is_number
 from rpgrules.common.text import decimal, digits
-from rpgrules.views.data import size
+from rpgrules.views.data import Value, size
 from rpgrules.views.layout import Layout
 from rpgrules.views.view import View
 
@@ -22,7 +21,7 @@ def file_name(view: View, suffix: str) -> str:
     return f"{stem[:60].rstrip('-') or 'chart'}-{mark % 16**6:06x}.{suffix}"
 
 
-def _inert(label: Any) -> str:
+def _inert(label: object) -> str:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     text = digits(label)
     return f"'{text}" if not is_number(label) and re.match(r"\s*[=+\-@]", text) else text
@@ -31,7 +30,7 @@ def _inert(label: Any) -> str:
 def as_csv(view: View) -> bytes:
     """Each series as a column of decimals and one of exact fractions, then what they are of."""
 
-    def cells(y: Any) -> list[str]:
+    def cells(y: Value) -> list[str]:
         if y is None or isinstance(y, str):
             return [_inert(y or ""), ""]
         rounded = repr(size(y)) if y == 0 or 1e-300 < abs(size(y)) < 1e300 else decimal(y, 12)
@@ -48,7 +47,8 @@ def as_csv(view: View) -> bytes:
         lines = [[line[0], *line[1::2]] for line in lines]
     about = [("Title", view.title), ("Settings", view.settings), ("Shows", view.look.ylabel)]
     for name, text in [*about, *(("Note", note) for note in view.notes)]:
-        lines += [[name, _inert(text), *[""] * len(lines[0][2:])]] * bool(text)
+        if text:
+            lines.append([name, _inert(text), *[""] * len(lines[0][2:])])
     out = io.StringIO()
     csv.writer(out).writerows(lines)
     return out.getvalue().encode("utf-8-sig")  # the mark tells Excel that this is UTF-8

@@ -5,19 +5,34 @@ The package's own frames are long, and say so in their `attrs`.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict
 
 import pandas
 
 from rpgrules.common import slips
-from rpgrules.common.exact import canonical, is_number
+from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.faces import Outcome
 from rpgrules.views.data import Data, Series
 from rpgrules.views.reading import curve, read, value, words
 
 
+class _About(TypedDict, total=False):
+    """What one of the package's own frames says of its columns."""
+
+    value: str
+    label: str
+    """What to call the values, if not by their column's name."""
+    outcomes: str
+    aside: list[str]
+    """Columns that are not charted."""
+    edges: list[str]
+    """The rows that stand for all that lies past the edge of an endless distribution."""
+    ranked: bool
+
+
 def read_frame(frame: pandas.DataFrame) -> Data:
-    about = frame.attrs.get("rpgrules", {})
+    about: _About = frame.attrs.get("rpgrules", {})
     is_ours = about.get("value") in frame.columns and not any(frame.index.names)
     if frame.shape[1] > 1 and (is_ours or _is_long(frame)):
         return _read_long(frame, about if is_ours else {})
@@ -28,7 +43,7 @@ def read_frame(frame: pandas.DataFrame) -> Data:
 def _is_long(frame: pandas.DataFrame) -> bool:
     """Whether a user's frame has only row numbers for an index, and settings before its value."""
 
-    def is_setting(cell: Any) -> bool:
+    def is_setting(cell: object) -> bool:
         typed = isinstance(cell, float) and cell == cell and not slips.is_rounded(cell)
         return typed or not is_number(cell) or (cell == cell and type(canonical(cell)) is int)
 
@@ -49,7 +64,7 @@ def _is_long(frame: pandas.DataFrame) -> bool:
     return True
 
 
-def _read_long(frame: pandas.DataFrame, about: dict[str, Any]) -> Data:
+def _read_long(frame: pandas.DataFrame, about: _About) -> Data:
     """The first column, or that of the outcomes, goes across. The others name the series."""
     columns = [name for name in frame.columns if name not in about.get("aside", ())]
     if about.get("ranked"):
@@ -58,7 +73,7 @@ def _read_long(frame: pandas.DataFrame, about: dict[str, Any]) -> Data:
         columns = list(dict.fromkeys([about["outcomes"], *columns]))
     names = {about.get("value"): about.get("label") or about.get("value")}
     across, *between, label = (words(str(names.get(name, name))) for name in columns)
-    curves: dict[str, dict[Any, Any]] = {}
+    curves: dict[str, dict[Outcome, Number]] = {}
     for x, *settings, y in frame[columns].itertuples(index=False):
         name = ", ".join(map(str, settings))
         if value(curves.setdefault(name, {}).setdefault(x, y)) != value(y):
@@ -69,14 +84,16 @@ def _read_long(frame: pandas.DataFrame, about: dict[str, Any]) -> Data:
     if not has_odds:
         return Data(read(curves).series, across, label, ", ".join(between))
     series = [_swept(name, rows, about["edges"]) for name, rows in curves.items()]
-    chances = all(0 <= y <= 1 for each in series for y in each.points.values() if y is not None)
+    ys: list[Number] = [y for each in series for y in each.points.values() if y is not None]
+    chances = all(0 <= y <= 1 for y in ys)
     return Data(series, across, "Chance" if chances else label, ", ".join(between), chances)
 
 
-def _swept(label: str, rows: dict[Any, Any], edges: list[str]) -> Series:
+def _swept(label: str, rows: dict[Outcome, Number], edges: list[str]) -> Series:
     """A distribution from its rows. Only a whole one can be shown "at least"."""
     beyond = {x: y for x, y in rows.items() if x in edges}
-    points = curve({x: y for x, y in rows.items() if x not in beyond}).points
+    within = {x: y for x, y in rows.items() if x not in beyond}
+    points: dict[Outcome, Number] = curve(within).points
     whole = not beyond and None not in points.values() and sum(points.values()) == 1
     exact = not any(isinstance(y, float) for y in points.values())
     odds = (Distribution(points) if exact else Distribution._of(points.items())) if whole else None

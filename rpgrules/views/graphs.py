@@ -2,11 +2,10 @@
 
 import itertools
 import math
-from typing import Any
 
 from rpgrules.common.text import brief, decimal, percent
 from rpgrules.views import layout
-from rpgrules.views.data import Series, size
+from rpgrules.views.data import Series, Value, size
 from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Line, Pen, text_width
 from rpgrules.views.scale import Scale
 from rpgrules.views.view import View
@@ -34,7 +33,7 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
     return chart
 
 
-def caption(y: Any, view: View) -> str:
+def caption(y: Value, view: View) -> str:
     """A value in as few characters as will do."""
     if y is None or isinstance(y, str):
         return y or ""
@@ -43,7 +42,7 @@ def caption(y: Any, view: View) -> str:
     return decimal(y, 3)
 
 
-def tip(view: View, x: Any, series: list[Series]) -> str:
+def tip(view: View, x: object, series: list[Series]) -> str:
     """What hovering shows: the values at one x."""
     write = percent if view.look.percent else decimal
     values = ((each.label, each.points.get(x)) for each in series)
@@ -55,7 +54,7 @@ def _unit(view: View) -> str:
     return "%" if view.look.percent else ""
 
 
-def _bar(y: Any) -> float:
+def _bar(y: Value) -> float:
     return size(y) if math.isfinite(size(y)) else 0.0
 
 

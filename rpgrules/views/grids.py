@@ -2,11 +2,10 @@
 
 import math
 import string
-from typing import Any
 
 from rpgrules.common.text import brief
 from rpgrules.views import layout
-from rpgrules.views.data import size
+from rpgrules.views.data import Value, size
 from rpgrules.views.graphs import caption, tip
 from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Pen, text_width
 from rpgrules.views.scale import Scale
@@ -46,7 +45,7 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
     return chart
 
 
-Paints = tuple[dict[Any, tuple[str, str]], list[tuple[str, Pen]]]
+Paints = tuple[dict[Value, tuple[str, str]], list[tuple[str, Pen]]]
 """The colour and the text of a cell by its value, and the legend."""
 
 

@@ -8,7 +8,6 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from html import escape
-from typing import Any
 
 from rpgrules.common.limits import TooLarge
 from rpgrules.common.progress import progress
@@ -31,7 +30,7 @@ _BODY = (
 )
 
 
-def described(state: State) -> dict[str, Any]:
+def described(state: State) -> dict[str, object]:
     """A state as the script holds it."""
     pins = list(map(dict, state.pins))
     return {
@@ -42,7 +41,7 @@ def described(state: State) -> dict[str, Any]:
     }
 
 
-def offers(view: View) -> dict[str, Any]:
+def offers(view: View) -> dict[str, object]:
     """What the selectors can offer for a view."""
     return {"hasTails": view.data.has_tails, "styles": view.styles}
 
@@ -112,7 +111,7 @@ def _opening(bench: Bench, state: State) -> str:
     return screen.answer(body, {})
 
 
-def _answers(bench: Bench, state: State, scales: list[Scale]) -> dict[str, Any]:
+def _answers(bench: Bench, state: State, scales: list[Scale]) -> dict[str, object]:
     """One setting in each way of reading it: a chart for each width, then the table."""
     try:
         usual = bench.view(replace(state, showing="exactly", style=""))
@@ -132,7 +131,7 @@ def _answers(bench: Bench, state: State, scales: list[Scale]) -> dict[str, Any]:
     return offers(usual) | {"parts": list(parts), "views": views}
 
 
-def _packed(answers: Iterator[dict[str, Any]]) -> Iterator[str]:
+def _packed(answers: Iterator[dict[str, object]]) -> Iterator[str]:
     size = 0
     while batch := list(itertools.islice(answers, _BATCH)):
         packed = base64.b64encode(gzip.compress(json.dumps(batch).encode(), 6, mtime=0)).decode()

@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import AutoLocator, FuncFormatter
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import ScaledTranslation, Transform
 from PIL import Image
 
 from rpgrules.views.layout import (
@@ -29,6 +30,9 @@ from rpgrules.views.layout import (
     write_tick,
 )
 from rpgrules.views.view import Rows
+
+Keywords = dict[str, Any]
+"""For matplotlib, which gives each keyword a type of its own."""
 
 _DPI, _EDGE, _GAP = 100, 8, 12
 _POINTS = 72 / _DPI  # in a pixel
@@ -47,13 +51,13 @@ def _families() -> list[str]:
     return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
 
 
-def _plain(**more: Any) -> dict[str, Any]:
+def _plain(**more: object) -> Keywords:
     """The look of text that is not read as mathematics, and may be in an East Asian script."""
     font = {"fontfamily": _families(), "size": FONT * _POINTS}
     return {"parse_math": False, "usetex": False, **font, **more}
 
 
-def _moved(ax: Axes, transform: Any, right: float, up: float) -> Any:
+def _moved(ax: Axes, transform: Transform, right: float, up: float) -> Transform:
     """A transform that puts things so many pixels away."""
     return transform + ScaledTranslation(right / _DPI, up / _DPI, ax.figure.dpi_scale_trans)
 
@@ -62,7 +66,7 @@ def _tall(text: str) -> int:
     return LINE * (text.count("\n") + 1) if text else 0
 
 
-def _stroke(pen: Pen) -> dict[str, Any]:
+def _stroke(pen: Pen) -> Keywords:
     marker = "" if pen.marker is None else "os^Dv<>"[pen.marker % 7]
     dashes = _DASHES[(pen.dash or 0) % len(_DASHES)]
     return {"color": pen.colour, "marker": marker, "ms": 4, "ls": (0, dashes) if dashes else "-"}
@@ -115,7 +119,7 @@ def _draw_axis(ax: Axes, name: str, axis: Axis, room: float) -> None:
         ax.callbacks.connect(f"{name}lim_changed", lambda _: side.set_major_locator(AutoLocator()))
 
 
-def add_legend(ax: Axes, chart: Layout, width: float, **where: Any) -> Any:
+def add_legend(ax: Axes, chart: Layout, width: float, **where: Any) -> Legend:
     """The legend, in as many columns as fit in `width`."""
     texts = [wrapped(text, width - 50) for text, _ in chart.keys]
     marks = [
@@ -165,7 +169,7 @@ class Picture(Figure):
         width, room = left + wide + RIGHT, left + wide - _EDGE
         settings, notes = wrapped(settings, room), [wrapped(note, room) for note in chart.notes]
         top = _EDGE + _tall(settings) + 1.3 * _tall(ax.get_title("left")) + 14
-        down = chart.bottom + _tall(ax.get_xlabel()) + 12
+        down: float = chart.bottom + _tall(ax.get_xlabel()) + 12
         if chart.keys:
             under = _moved(ax, ax.transAxes, _EDGE - left, -down)
             place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": under}
@@ -174,7 +178,7 @@ class Picture(Figure):
         for note in notes:
             add_note(ax, note, left - _EDGE, down)
             down += _tall(note) + 2
-        self._texts: list[tuple[float, float, str, dict[str, Any]]] = []
+        self._texts: list[tuple[float, float, str, Keywords]] = []
         self._stripes: list[tuple[float, float, float, float]] = []
         if settings:
             self._texts.append((_EDGE, _EDGE, settings, {"color": _GREY, "va": "top"}))

@@ -1,10 +1,10 @@
 """Whatever a function returns, read as `Data`. Its type says what it is; no label is looked at."""
 
 import itertools
+import operator
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -13,7 +13,7 @@ from rpgrules.common.text import brief
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.pools import Pool
-from rpgrules.views.data import Data, Series, overlay
+from rpgrules.views.data import Data, Series, Value, overlay
 
 _MOST_POINTS = 20_000
 
@@ -24,7 +24,7 @@ def words(name: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def read(result: Any, heat: bool = False) -> Data:
+def read(result: object, heat: bool = False) -> Data:
     """The data in a distribution, number, curve or DataFrame, or in a labelled set of them.
 
     For a `heat` map, a distribution of pairs is spread over rows and columns.
@@ -49,20 +49,21 @@ def read(result: Any, heat: bool = False) -> Data:
         if all(isinstance(roll, Odds) for roll in rolls):
             result = {f"{n}: {roll._label()}": roll for n, roll in enumerate(rolls, 1)}
     if isinstance(result, Odds):
-        pairs = isinstance(result, Distribution) and all(map(_is_pair, result))
-        return _read_pairs(result) if heat and pairs else Data([_listed(result)], chances=True)
+        if heat and isinstance(result, Distribution) and all(map(_is_pair, result)):
+            return _read_pairs(result)
+        return Data([_listed(result)], chances=True)
     if isinstance(result, Mapping) and any(map(_is_series, result.values())):
         for label in (label for label, part in result.items() if not _is_series(part)):
             raise TypeError(f"{label!r} is a single value among curves: make them all alike")
         return overlay({str(label): read(part, heat) for label, part in result.items()})
-    return Data([curve(result if _is_series(result) else {"": result})])
+    return Data([curve(result if isinstance(result, Iterable) else {"": result})])
 
 
-def _is_series(result: Any) -> bool:
+def _is_series(result: object) -> bool:
     return isinstance(result, Iterable | Odds) and not isinstance(result, str)
 
 
-def _is_pair(outcome: Any) -> bool:
+def _is_pair(outcome: object) -> bool:
     return isinstance(outcome, tuple) and len(outcome) == 2
 
 
@@ -73,10 +74,10 @@ def _listed(odds: Odds) -> Series:
     return Series("", {x: value(y) for x, y in listed.items()}, odds, beyond)
 
 
-def _read_pairs(odds: Any) -> Data:
+def _read_pairs(odds: Distribution) -> Data:
     """The first of a pair goes across, and the second down."""
     chances = _listed(odds).points
-    across, down = (list(odds.map(lambda pair, i=i: pair[i])) for i in (0, 1))
+    across, down = (list(odds.map(operator.itemgetter(i))) for i in (0, 1))
     if len(across) * len(down) > _MOST_POINTS:
         raise ValueError(f"A map holds {_MOST_POINTS:,} cells at most: group the pairs with map")
     rows = [
@@ -86,7 +87,7 @@ def _read_pairs(odds: Any) -> Data:
     return Data(rows, xlabel, "Chance", legend, chances=True)
 
 
-def curve(result: Any) -> Series:
+def curve(result: Iterable[object]) -> Series:
     """A mapping of x to value, or values that are numbered from 0."""
     pairs = result.items() if hasattr(result, "items") else enumerate(result)
     points = {canonical(x): value(y) for x, y in itertools.islice(pairs, 10 * _MOST_POINTS + 1)}
@@ -97,7 +98,7 @@ def curve(result: Any) -> Series:
     return Series("", points)
 
 
-def value(y: Any) -> Any:
+def value(y: object) -> Value:
     """One value of a series: an exact number, a float, a word or None."""
     if isinstance(y, sympy.Rational | str):
         return y

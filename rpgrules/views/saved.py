@@ -8,7 +8,6 @@ style hides a dead widget above it, and a live widget's script hides the two bel
 import base64
 import threading
 from collections.abc import Callable
-from typing import Any
 
 from IPython.display import display, update_display
 
@@ -38,7 +37,7 @@ def picture(view: View, chart: Layout) -> str:
 class Saved:
     """The outputs of one explorer. `bundle()` gives its picture and its text."""
 
-    def __init__(self, bundle: Callable[[], dict[str, Any]]) -> None:
+    def __init__(self, bundle: Callable[[], dict[str, object]]) -> None:
         self._bundle = bundle
         self._id: str | None = None
         self._timer: threading.Timer | None = None

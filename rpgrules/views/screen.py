@@ -7,7 +7,6 @@ import json
 from collections.abc import Iterable
 from html import escape
 from importlib import resources
-from typing import Any
 
 from rpgrules.views.controls import Control, Panel
 from rpgrules.views.data import SHOWINGS
@@ -93,7 +92,7 @@ def live_tools(panel: Panel, with_code: bool) -> str:
     )
 
 
-def answer(body: str, about: dict[str, Any]) -> str:
+def answer(body: str, about: dict[str, object]) -> str:
     """A chart and its numbers, or a problem, with what the script needs to know `about` them."""
     return (  # the last two classes stop MathJax from typesetting what lies between dollar signs
         '<div class="rpg-answer tex2jax_ignore mathjax_ignore" '

@@ -9,7 +9,6 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
 
 import numpy
 import sympy
@@ -24,17 +23,17 @@ from rpgrules.views.view import View
 class _Writer:
     """Writes values as code, by the user's own names where they have them, and notes imports."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         self.imports = {"from rpgrules import explore"}
         self.needs: dict[str, None] = {}
         """The names that the user's own cells must have defined."""
         self._names = vars(sys.modules["__main__"]) | getattr(function, "__globals__", {})
 
-    def call(self, function: Any, *args: Any, **keywords: Any) -> str:
+    def call(self, function: object, *args: object, **keywords: object) -> str:
         parts = [*map(self.write, args), *(f"{k}={self.write(v)}" for k, v in keywords.items())]
         return f"{self.write(function)}({', '.join(parts)})"
 
-    def write(self, value: Any) -> str:
+    def write(self, value: object) -> str:
         if type(value) in (int, float, bool, str, range, type(None)):
             return repr(value)
         if inspect.isroutine(value) or inspect.isclass(value):
@@ -68,17 +67,17 @@ class _Writer:
         if type(value) is dict:
             pairs = (f"{self.write(k)}: {self.write(v)}" for k, v in value.items())
             return f"{{{', '.join(pairs)}}}"
-        if type(value) in (list, tuple):
+        if type(value) is list or type(value) is tuple:
             items = ", ".join(map(self.write, value))
             return f"[{items}]" if type(value) is list else f"({items}{',' * (len(value) == 1)})"
         return repr(value)
 
-    def _name(self, value: Any) -> str:
+    def _name(self, value: object) -> str:
         name = next((k for k, v in self._names.items() if v is value and k[0] != "_"), "")
         self.needs |= {name: None} if name else {}
         return name
 
-    def _definition(self, value: Any) -> str:
+    def _definition(self, value: Callable[..., object]) -> str:
         name, (package, *inner) = value.__name__, value.__module__.split(".")
         if package == "rpgrules" and inner[0] == "systems":
             self.imports.add(f"from rpgrules.systems import {inner[1]}")
@@ -95,7 +94,7 @@ class _Writer:
         return self._name(value) or (_lambda(value) if name == "<lambda>" else name)
 
 
-def _lambda(function: Any) -> str:
+def _lambda(function: Callable[..., object]) -> str:
     """A lambda's own text, where Python still has it."""
     with contextlib.suppress(OSError, SyntaxError):
         wanted = function.__code__.co_firstlineno, list(inspect.signature(function).parameters)
@@ -109,7 +108,7 @@ def _lambda(function: Any) -> str:
 
 
 def as_code(
-    function: Callable[..., Any], calls: Mapping[str, dict[str, Any]], look: Look, view: View
+    function: Callable[..., object], calls: Mapping[str, dict[str, object]], look: Look, view: View
 ) -> str:
     """An explorer with no controls, of the function's result for each labelled set of arguments."""
     writer = _Writer(function)

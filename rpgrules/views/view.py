@@ -4,26 +4,28 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import sympy
 
+from rpgrules.common.exact import Number
 from rpgrules.common.limits import TooLarge
 from rpgrules.common.text import brief, decimal, digits, percent, short, text_table
-from rpgrules.views.data import Data, Look, size
+from rpgrules.odds.base import Odds
+from rpgrules.odds.faces import Outcome
+from rpgrules.views.data import Data, Look, Value, size
 
 Rows = list[list[str]]
-Values = list[tuple[Any, list[Any]]]
+Values = list[tuple[Outcome, list[Value]]]
 """Each row's name, and its value in each column: None where it has none."""
 LIVE, SAVED = 600, 32
 """The most rows shown in a running notebook, and in a saved one."""
 
 
-def _one_in(chance: Any) -> str:
+def _one_in(chance: Number) -> str:
     return "never" if chance == 0 else f"1 in {decimal(1 / chance, 3)}"
 
 
-_STYLES: dict[str, Callable[[Any], str]] = {
+_STYLES: dict[str, Callable[[Number], str]] = {
     "percent": percent,
     "decimal": decimal,
     "exact fraction": short,
@@ -37,7 +39,8 @@ def _styles(data: Data, look: Look) -> list[str]:
         return []
     if data.chances or data.is_odds or look.percent:
         return ["percent", "exact fraction", "1 in N"]
-    return ["decimal", "exact fraction", *["percent"] * (look.percent is None)]
+    plain = ["decimal", "exact fraction"]
+    return [*plain, "percent"] if look.percent is None else plain
 
 
 def view_of(
@@ -90,7 +93,7 @@ class View:
         look = self.look
         return look.title or " by ".join(filter(None, (look.ylabel, look.xlabel.lower())))
 
-    def write(self, y: Any, whole: bool = False) -> str:
+    def write(self, y: Value, whole: bool = False) -> str:
         """One value in the view's style. A long fraction is shortened, unless wanted `whole`."""
         if y is None or isinstance(y, str):
             return y or ""
@@ -136,7 +139,7 @@ class View:
         """Mean, median and spread (the standard deviation) of each distribution of numbers."""
         if self.look.heat or not self.data.has_tails:
             return []
-        all_odds: list[Any] = [each.odds for each in self.data.series]
+        all_odds = [each.odds for each in self.data.series if each.odds is not None]
         return [
             ("mean", [odds.mean() for odds in all_odds]),
             ("median", list(map(_median, all_odds))),
@@ -148,11 +151,12 @@ class View:
         heading, rows = self.values
         if most and len(rows) > most + 1:
             half = most // 2
-            gap = f"({len(rows) - 2 * half:,} more)", [None] * len(heading[1:])
+            blanks: list[Value] = [None] * len(heading[1:])
+            gap = f"({len(rows) - 2 * half:,} more)", blanks
             rows = [*rows[:half], gap, *rows[-half:]]
         amounts = self if self.style == "exact fraction" else replace(self, style="decimal")
 
-        def figure(y: Any) -> str:
+        def figure(y: Value) -> str:
             return decimal(y, 3) if isinstance(y, _Root) else amounts.write(y, whole)
 
         return [
@@ -177,11 +181,11 @@ class _Root(float):
     """A square root: seldom a fraction, so it is rounded in every style."""
 
 
-def _spread(variance: Any) -> Any:
+def _spread(variance: Number) -> Number:
     return variance if variance is sympy.oo else _Root(size(variance) ** 0.5)
 
 
-def _median(odds: Any) -> Any:
+def _median(odds: Odds) -> Value:
     try:
         return sympy.sympify(odds.quantile(0.5))
     except TooLarge:
