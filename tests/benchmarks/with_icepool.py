@@ -1,21 +1,33 @@
-"""The workloads in icepool, which has no choices."""
+"""The workloads in icepool, which has no choices.
+
+Each has the quickest program that we found: its dice are built once, and its step is cached.
+"""
+
+import functools
 
 import icepool
 from icepool import Die, d
 
 
 def spiral(rounds):
+    two_dice = 2 @ d(6)
+
+    @functools.cache
     def step(fatigue, successes):
         if fatigue >= 9:
             return fatigue - 1, successes
-        passed = (2 @ d(6) >= fatigue).simplify()
-        return passed.if_else((fatigue, successes + 1), (fatigue + 3, successes))
+        passes = two_dice.quantity(">=", fatigue)
+        outcomes = {(fatigue, successes + 1): passes, (fatigue + 3, successes): 36 - passes}
+        return Die(outcomes).simplify()
 
-    successes = icepool.map(step, (5, 0), star=True, repeat=rounds).marginals[1]
-    return dict(zip(successes.outcomes(), successes.probabilities(), strict=True))
+    return _odds(icepool.map(step, (5, 0), star=True, repeat=rounds).marginals[1])
 
 
 def marks(full, uneven=False):
+    damages, gains, save = 2 @ d(6), d(8), d(20) + 2
+    saves = functools.cache(lambda dc: (save >= dc).simplify())
+
+    @functools.cache
     def step(hp, marks):
         if marks == 8:
             return hp, marks
@@ -25,11 +37,11 @@ def marks(full, uneven=False):
             if uneven and damage == 12:
                 return left, marks + 1
             if damage > hp:
-                return (d(20) + 2 >= dc).if_else((left, marks), (left, marks + 1))
+                return saves(dc).if_else((left, marks), (left, marks + 1))
             return left, marks
 
-        healed = d(8).map(lambda gain: (min(hp + gain, full), marks))
-        return Die([healed, (2 @ d(6)).map(hurt)], times=[1, 3]).simplify()
+        healed = gains.map(lambda gain: (min(hp + gain, full), marks), star=False)
+        return Die([healed, damages.map(hurt, star=False)], times=[1, 3]).simplify()
 
     return icepool.mean_time_to_absorb(step, (full, 0), star=True)
 
@@ -50,8 +62,11 @@ def roll_and_keep():
 
 
 def ten_again():
+    # The plain `100 @ die` takes dozens of times as long as clipping partial sums at the target.
     die = icepool.Die([0] * 7 + [1, 1, 1 + icepool.Again], again_depth=9)
-    return (100 @ die).probability(">=", 10)
+    for copies in (2, 2, 5, 5):
+        die = (copies @ die).clip(None, 10)
+    return die.probability(">=", 10)
 
 
 def sets():
