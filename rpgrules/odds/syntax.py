@@ -98,6 +98,8 @@ class Parser:
         if not self._text:
             raise ValueError("it is empty")
         self.tree = self._test()
+        if self._ahead(","):
+            self._fail("a comma starts a second roll, but each must be given on its own")
         if rest := self._text[self._at :]:
             self._fail(f"{rest!r} is not part of dice notation", _MODIFIERS)
 

@@ -56,6 +56,7 @@ def test_keeping_matches_brute_force(sides, keep):
         ("4d6 keep 3", "Did you mean 'kh'"),
         ("d20 adv", "Did you mean '2d20kh1'"),
         ("d6!=d6!", "To compare two rolls, put each in brackets"),
+        ("3d6, 2d10", "a comma starts a second roll"),
         ("3#d6", "repeats nothing"),
         ("(d4!)d6kh1", "if their number explodes"),
         ("max(d6!-d6!,d4!-d4!)", "no lowest outcome"),
