@@ -67,8 +67,6 @@ def _part(node: Node) -> str:
 
 def _steps(first: str, modifiers: tuple[Modifier, ...], several: bool) -> str:
     steps = [_MODIFIERS[m.kind].format(_TESTS[m.comparison].format(m.number)) for m in modifiers]
-    if modifiers and modifiers[-1].kind in ("kh", "kl") and modifiers[-1].number == 1:
-        several = False
     if several and not any(modifier.kind == "count" for modifier in modifiers):
         steps.append("and add them up")
     return ", ".join([first, *steps])
