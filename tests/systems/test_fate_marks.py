@@ -18,16 +18,17 @@ DRINK = "drink a potion"
 def told(rolls, choices=(), steps=None, **changes):
     """A scripted fight in which every attack hits. A save is scripted as its total."""
     setup = {"hp": 5, "constitution": 4, "save": 0, "damage": "d20", "hit": 1} | changes
-    return fight(**setup, blow_by_blow=True).replay(rolls, choices, steps)
+    return fight(**setup).replay(rolls, choices, steps)
 
 
 def told_plain(rolls, choices=(), **changes):
     setup = {"hp": 5, "damage": "d20", "hit": 1} | changes
-    return plain_fight(**setup, blow_by_blow=True).replay(rolls, choices)
+    return plain_fight(**setup).replay(rolls, choices)
 
 
 @pytest.mark.parametrize(("constitution", "limit"), [(1, 1), (10, 5), (15, 8), (20, 10)])
 def test_the_limit_is_half_of_constitution_rounded_up(constitution, limit):
+    # Clause 9
     assert fate_marks.mark_limit(constitution) == limit
 
 
@@ -36,12 +37,14 @@ def test_the_limit_can_be_made_steeper():
 
 
 def test_there_is_no_massive_damage_and_no_death_save():
+    # Clause 1
     story = told([20, 10], [FALL, LIE, LIE, LIE, LIE])
     assert story.result is None
     assert (story.states[-1].hp, story.states[-1].marks) == (0, 0)
 
 
 def test_staying_up_costs_most_of_a_turn():
+    # Clause 2
     assert fate_marks.restrictions() == {
         "Speed": "5 feet",
         "Action and bonus action": "only one of the two",
@@ -60,42 +63,62 @@ def test_marks_already_carried_shorten_a_lifespan():
 
 
 def test_moving_at_zero_risks_a_mark_as_acting_does():
+    # Clause 6
     deeds = "Move", "action", "bonus action", "free action", "healing potion"
     assert [fate_marks.deed_dc(deed) for deed in deeds] == [15, 15, 15, None, None]
     assert fate_marks.deed_dc("move", Rules(action_dc=12)) == 12
 
 
 def test_the_player_chooses_on_dropping():
+    # Clause 3
     assert told([5], [STAY, "wait"]).states[-1].conscious
     assert not told([5], [FALL, LIE]).states[-1].conscious
 
 
+def test_the_choice_to_lie_down_comes_once_just_after_the_save():
+    # Clause 23
+    met = []
+
+    def watch(decision):
+        met.append((decision.name, decision.seen["marks"]))
+        return fight_on(decision)
+
+    fight(5, 10, 0, 6, 1).following(watch).replay([6, 9, 15, 6, 15, 15])
+    assert met == [("on dropping", 1), ("on your turn", 1), ("on your turn", 1)]
+
+
 def test_the_dm_can_choose_instead():
+    # Clause 3
     assert told([5], ["wait"], rules=Rules(on_dropping="Conscious")).states[-1].conscious
     assert not told([5], [LIE], rules=Rules(on_dropping="incapacitated")).states[-1].conscious
 
 
 def test_waking_is_a_save_against_15_that_risks_no_mark():
+    # Clauses 4, 16 and 17
     story = told([14, 15], [WAKE, WAKE], start="incapacitated")
     assert [state.conscious for state in story.states] == [False, False, True]
     assert story.tallies == {"actions": 0, "marks": 0}
 
 
 def test_acting_on_waking_is_a_switch():
+    # Clause 17
     story = told([15, 1], [WAKE, "act"], start="incapacitated", rules=Rules(acts_on_waking=True))
     assert story.tallies == {"actions": 1, "marks": 1}
 
 
 def test_damage_past_hit_points_calls_for_a_save_against_10():
+    # Clause 5
     assert told([6, 9], [FALL, LIE]).tallies["marks"] == 1
     assert told([6, 10], [FALL, LIE]).tallies["marks"] == 0
 
 
 def test_damage_equal_to_hit_points_drops_with_no_save():
+    # Clause 13
     assert told([5], [FALL, LIE]).states[-1][:2] == (0, 0)
 
 
 def test_damage_at_zero_calls_for_a_save_against_15():
+    # Clause 5
     assert told([1, 14], ["wait"], start="conscious").tallies["marks"] == 1
     assert told([1, 15], ["wait"], start="conscious").tallies["marks"] == 0
 
@@ -106,12 +129,14 @@ def test_a_hit_for_no_damage_calls_for_no_save():
 
 
 def test_temporary_hit_points_absorb_damage_first():
+    # Clause 19
     assert told([8], [FALL, LIE], temporary=3).states[-1][:2] == (0, 0)
     at_zero = told([3, 1, 14], ["wait", "wait"], temporary=3, start="conscious")
     assert [state.marks for state in at_zero.states] == [0, 0, 1]
 
 
 def test_acting_at_zero_risks_a_mark_and_counts_either_way():
+    # Clause 6
     story = told([14, 15], ["act", "act"], enemies=0, start="conscious")
     assert story.tallies == {"actions": 2, "marks": 1}
 
@@ -121,6 +146,7 @@ def test_acting_above_zero_is_free():
 
 
 def test_a_potion_risks_no_mark_and_stops_at_full_hit_points():
+    # Clauses 6 and 26
     last = told([10], [DRINK], enemies=0, start="conscious", potions=1).states[-1]
     assert (last.hp, last.marks, last.potions) == (5, 0, 0)
     assert dice(Rules().potion) == dice("2d4+2")
@@ -132,17 +158,20 @@ def test_an_incapacitated_hero_cannot_drink():
 
 
 def test_an_ally_s_potion_wakes_the_hero_in_time_to_act():
+    # Clause 26
     story = told([4], ["act"], start="incapacitated", rescue=1)
     assert (story.states[-1].hp, story.tallies["actions"]) == (4, 1)
 
 
 def test_one_mark_at_most_in_a_turn():
+    # Clause 8
     assert told([1, 1, 1], ["wait"], start="conscious", attacks=2).tallies["marks"] == 1
     twice = told([1] * 4, ["wait"], start="conscious", attacks=2, rules=Rules(marks_per_turn=2))
     assert twice.tallies["marks"] == 2
 
 
 def test_every_creature_s_turn_can_give_a_mark():
+    # Clause 14
     setup = {"start": "conscious", "enemies": 2, "constitution": 10}
     assert told([1] * 5, ["act"], **setup).tallies["marks"] == 3
     gentle = told([1] * 6, ["act", "act"], **setup, rules=Rules(one_mark_per_round=True))
@@ -150,11 +179,13 @@ def test_every_creature_s_turn_can_give_a_mark():
 
 
 def test_a_blocked_mark_does_not_kill():
+    # Clause 15
     story = told([1, 1, 1], ["wait"], start="conscious", attacks=2, marks=1)
     assert story.result is None and story.states[-1].marks == 2
 
 
 def test_one_mark_past_the_limit_kills_when_the_next_turn_ends():
+    # Clause 11
     story = told([1, 1, 1], ["act"], start="conscious", marks=2, enemies=2)
     assert story.result == "dead"
     assert story.tallies == {"actions": 1, "marks": 1}
@@ -166,16 +197,19 @@ def test_the_fatal_excess_can_be_raised():
 
 
 def test_a_fatal_mark_on_one_s_own_turn_leaves_one_more_turn():
+    # Clause 22
     story = told([1], ["act", "act"], start="conscious", marks=2, enemies=0)
     assert story.result == "dead"
     assert story.tallies == {"actions": 2, "marks": 1}
 
 
 def test_healing_does_not_undo_a_fatal_mark():
+    # Clause 21
     assert told([1, 1, 10], [DRINK], start="conscious", marks=2, potions=1).result == "dead"
 
 
 def test_enemies_leave_the_incapacitated_alone_at_once():
+    # Clause 25
     assert told([5], [FALL, LIE], enemies=2, attacks=2).tallies["marks"] == 0
     assert told([5, 1, 14], [FALL, LIE], attacks=2, finish_off=True).tallies["marks"] == 1
 
@@ -193,6 +227,7 @@ def test_the_dcs_for_acting_and_waking_can_be_changed():
 
 
 def test_an_outright_death_gives_a_mark_and_still_kills():
+    # Clauses 7 and 18
     assert fate_marks.instant_death(10, 3) == (4, "revivable")
     assert fate_marks.instant_death(10, 4) == (5, "dead")
     assert fate_marks.instant_death(10, 3, Rules(instant_death_marks=2)) == (5, "dead")
@@ -205,10 +240,12 @@ def test_the_mark_can_replace_an_outright_death():
 
 
 def test_nobody_is_revived_at_the_limit():
+    # Clause 10
     assert [fate_marks.can_be_revived(10, marks) for marks in (4, 5, 6)] == [True, False, False]
 
 
 def test_only_heroes_and_named_creatures_bear_marks():
+    # Clause 12
     assert fate_marks.at_zero("Player Character") == "uses Fate Marks"
     assert fate_marks.at_zero("undead", named=True) == "uses Fate Marks"
     assert fate_marks.at_zero("living creature").startswith("unconscious")
@@ -238,6 +275,7 @@ def test_a_natural_1_can_be_made_to_fail():
 
 
 def test_death_saves_match_icepool():
+    # Clause 27
     def step(state, roll):  # the state is an ending, or the two counts as text
         if not state.isdigit():
             return state
@@ -259,16 +297,19 @@ def test_the_numbers_of_death_saves_can_be_changed():
 
 
 def test_plain_massive_damage_kills_on_the_spot():
+    # Clause 28
     assert told_plain([10]).result == "dead"
     assert told_plain([9, 10]).result is None
     assert told_plain([5, 5], attacks=2, finish_off=True).result == "dead"
 
 
 def test_plain_damage_at_zero_is_a_failure():
+    # Clause 28
     assert told_plain([5, 4, 10], attacks=2, finish_off=True).states[-1][:3] == (0, 1, 1)
 
 
 def test_plain_critical_hit_at_zero_is_two_failures():
+    # Clause 28
     setup = {"attacks": 2, "finish_off": True, "critical": 0.05}
     rolls = [True, 5, True, 4, 10]
     assert told_plain(rolls, **setup).states[-1].failures == 2
@@ -281,11 +322,13 @@ def test_plain_point_blank_hits_fail_twice():
 
 
 def test_plain_natural_20_clears_the_count_and_leaves_time_to_act():
+    # Clause 27
     story = told_plain([5, 9, 20], ["act"], rules=Rules(revival_hp=2))
     assert story.states[-1][:3] == (2, 0, 0) and story.tallies["actions"] == 1
 
 
 def test_plain_stable_hero_rolls_no_more_until_hurt():
+    # Clause 28
     rolls = [True, 5, 9, False, 10, False, 10, False, 10, False, True, 1, 10]
     story = told_plain(rolls, hit=0.5, finish_off=True)
     assert [state[1:3] for state in story.states[-3:]] == [(3, 0), (3, 0), (1, 1)]
@@ -311,6 +354,44 @@ def test_rolling_blow_by_blow_changes_no_odds(rules, finish_off):
         return game.best("net actions", steps=2).value
 
     assert value(True) == value(False)
+
+
+@pytest.mark.parametrize("blow_by_blow", [False, True])
+def test_a_round_replays_the_dice_that_were_rolled(blow_by_blow):
+    # Clause 24
+    goblins = fight(10, 14, 2, "1d6+2", 0.5, enemies=3, blow_by_blow=blow_by_blow)
+    story = goblins.replay([True, 7, True, 6, 8, True, 4, 17, 11], [STAY, "act"])
+    told = [line for line in story.lines[0] if line.startswith(("Enemy", "The hero"))]
+    hits = ["Enemy 1 hits for 7", "Enemy 2 hits for 6", "Enemy 3 hits for 4"]
+    assert told == [*hits, "The hero's turn"]
+    assert story.tallies == {"actions": 1, "marks": 2}
+
+
+def test_a_story_tells_every_attack():
+    lines = fight(99, 14, 2, "1d6+2", 0.5, enemies=3).play(seed=1, steps=1).lines[0]
+    assert [line[:7] for line in lines if "Enemy" in line] == ["Enemy 1", "Enemy 2", "Enemy 3"]
+
+
+def test_a_script_may_give_the_outcome_of_several_attacks():
+    hurt = (3, 0, True, 0, 0, 0)
+    story = fight(10, 14, 2, "1d6+2", 0.5, enemies=3).replay([(hurt, 3)], ["act"])
+    assert story.states[-1] == hurt
+
+
+def test_attacks_are_merged_unless_blow_by_blow():
+    def ways(**how):
+        return len(fight(99, 14, 2, "d4", 1, enemies=3, **how).following(fight_on).paths())
+
+    assert (ways(), ways(blow_by_blow=True)) == (10, 4**3)
+
+
+def test_rules_say_where_each_field_comes_from():
+    origins = Rules.origins()
+    assert [origins[name] for name in ("drop_dc", "fade_every", "natural_one_fails")] == [
+        "published",
+        "ruling",
+        "fix",
+    ]
 
 
 def test_a_mob_of_twelve_gives_binomial_marks():
@@ -367,6 +448,7 @@ def test_a_huge_fight_is_refused_at_once_but_can_be_played():
         ("marks", 6),
         ("potions", -1),
         ("finish_off", "yes"),
+        ("finish_off", None),
         ("rules", None),
         ("temporary", -1),
         ("start", "asleep"),

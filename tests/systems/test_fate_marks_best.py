@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from rpgrules.systems.fate_marks import Rules, advice, fight
+from rpgrules.systems.fate_marks import Rules, advice, fight, fight_on, lie_down, plain_fight
 
 HP, FATAL, SAVE, HIT, DAMAGE, ROUNDS = 4, 3, 1, Fraction(3, 5), (2, 4, 5), 3
 
@@ -72,6 +72,73 @@ def test_best_play_matches_a_plain_search(enemies, attacks, finish_off, per_roun
     )
     expected = most_actions(enemies, attacks, finish_off, per_round, acts_on_waking)
     assert game.best("actions", steps=ROUNDS).value == expected
+
+
+def skirmish(plain, finish_off, rules=Rules(), **more):
+    setup = {"damage": "d3", "hit": 0.6, "enemies": 2, "attacks": 2, "rules": rules} | more
+    if plain:
+        return plain_fight(3, finish_off=finish_off, critical=0.1, **setup)
+    return fight(3, 4, 1, finish_off=finish_off, mark_price=1, death_price=3, **setup)
+
+
+@pytest.mark.parametrize(("pick", "finish_off"), [("spare", False), ("strike", True)])
+@pytest.mark.parametrize(
+    ("plain", "tactic", "more"),
+    [
+        (True, fight_on, {"rescue": 0.25}),
+        (False, lie_down, {"rescue": 0.25}),
+        (False, lie_down, {"rules": Rules(one_mark_per_round=True)}),
+        (False, lie_down, {"blow_by_blow": True, "enemies": 1}),
+        (False, fight_on, {"start": "incapacitated", "temporary": 2}),
+    ],
+)
+def test_enemies_who_always_choose_alike_are_the_switch(pick, finish_off, plain, tactic, more):
+    # Clause 25
+    def both_sides(decision):
+        return pick if decision.name == "finish off" else tactic(decision)
+
+    chosen = skirmish(plain, "choose", **more).following(both_sides)
+    fixed = skirmish(plain, finish_off, **more).following(tactic)
+    assert chosen.after(3) == fixed.after(3)
+    for tally in ("actions", "marks"):
+        assert chosen.total(tally, 3) == fixed.total(tally, 3)
+
+
+def test_an_enemy_who_spares_one_attack_still_begins_a_new_turn():
+    game = fight(5, 10, 0, 1, 1, 2, 2, finish_off="choose", start="incapacitated")
+    story = game.replay([1, 1, 1, 1], ["spare", "strike", "spare", "strike", "lie still"])
+    assert story.tallies["marks"] == 2
+
+
+def test_an_enemy_sees_the_hero_as_they_are_now():
+    met = []
+
+    def strike(decision):
+        met.append(decision)
+        return "strike" if decision.name == "finish off" else lie_down(decision)
+
+    fight(5, 10, 0, 6, 1, attacks=2, finish_off="choose").following(strike).replay([6, 1, 6])
+    assert [each.name for each in met] == ["on dropping", "finish off", "when down"]
+    assert met[1].options == ("spare", "strike")
+    hero = {"hp": 0, "marks": 1, "conscious": False, "potions": 0, "temporary": 0, "new_marks": 1}
+    assert met[1].seen == hero | {"attacks_left": 1}
+
+
+@pytest.mark.parametrize("minimize", [False, True])
+@pytest.mark.parametrize(
+    ("plain", "more"),
+    [
+        (True, {"temporary": 3, "potions": 1}),
+        (False, {"temporary": 3, "potions": 1}),
+        (False, {"temporary": 3, "start": "conscious"}),
+        (False, {"temporary": 3, "start": "incapacitated"}),
+        (False, {"rules": Rules(one_mark_per_round=True, acts_on_waking=True), "rescue": 0.5}),
+    ],
+)
+def test_the_state_and_what_is_seen_settle_every_choice(plain, more, minimize):
+    game = skirmish(plain, "choose", enemies=1, **more)
+    plan = game.best("actions" if plain else "net actions", steps=3, minimize=minimize)
+    assert "earlier" not in plan.table(everywhere=True)
 
 
 def told_to(marks=0, **changes):

@@ -1,11 +1,13 @@
 """Careers, against hand calculation and against the round-by-round fights."""
 
+import random
+from collections import Counter
 from dataclasses import replace
 
 import pytest
 from sympy import Rational
 
-from rpgrules import Distribution, End
+from rpgrules import Distribution, End, Game
 from rpgrules.systems.fate_marks import (
     Campaign,
     Character,
@@ -85,6 +87,65 @@ def test_a_plain_career_s_fight_is_the_plain_fight(campaign):
     )
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_shortcut_is_the_fight_under_any_rules(seed):
+    pick = random.Random(seed).choice
+    rules = Rules(
+        marks_per_turn=pick([1, 2]),
+        one_mark_per_round=pick([False, True]),
+        acts_on_waking=pick([False, True]),
+        on_dropping=pick(["player's choice", "conscious", "incapacitated"]),
+        point_blank=pick([False, True]),
+        potion_bonus=pick([0, 2, 9]),
+        revival_hp=pick([1, 4]),
+    )
+    crowd = {"enemies": pick([1, 2]), "attacks": pick([1, 2]), "finish_off": pick([False, True])}
+    campaign = replace(ONE_FIGHT, rounds=3, hit=pick([5, 70, 100]), rescue=pick([0, 40]), **crowd)
+    who = Character(pick([4, 12]), 10, fights_on=pick([False, True]))
+    hp, tactic = who.hp(1), fight_on if who.fights_on else lie_down
+    marked = fight(hp, 10, 0, rules=rules, **foes(campaign)).following(tactic)
+    assert career(who, campaign, rules).total("marks") == marked.total("marks", 3)
+    plain = plain_fight(hp, rules=rules, **foes(campaign)).following(tactic)
+    assert dead(who, campaign, rules, plain=True) == plain.length().at_most(3)
+
+
+def healing(life, target):
+    """The manual's marks that heal: after each level, one goes on a d6 of `target` or more."""
+
+    def level(now, table):
+        after = life.step(now, table)
+        if not isinstance(after, End) and after.marks and table.check("d6", target):
+            return after._replace(marks=after.marks - 1)
+        return after
+
+    return Game(level, life.start)
+
+
+def test_marks_that_heal_match_a_count_from_whole_fights():
+    wizard, campaign = Character(hit_die=6), Campaign(levels=5)
+    alive = {0: Rational(1)}
+    for level in range(1, 6):
+        blows = {"damage": campaign.damage(level), "critical_damage": campaign.damage(level, True)}
+        hp = wizard.hp(level)
+        one = fight(hp, 14, 2, **foes(campaign) | blows).following(lie_down).total("marks", 4)
+        trap = fight(hp, 14, 2, f"{level}d8", 1).following(lie_down).total("marks", 1)
+        before, alive = alive, Counter()
+        for gained, p in sum([one] * 6, trap).items():
+            for marks, q in before.items():
+                if marks + gained < 8:
+                    alive[marks + gained] += p * q * 2 / 3
+                    alive[max(marks + gained - 1, 0)] += p * q / 3
+    dies = healing(career(wizard, campaign), 5).endings().chance("dead")
+    assert dies == 1 - sum(alive.values())
+    assert f"{float(dies):.1%}" == "1.5%"
+
+
+def test_marks_that_always_heal_are_marks_that_fade():
+    wizard, campaign = Character(hit_die=6), Campaign(levels=3)
+    fading = career(wizard, campaign, Rules(fade_every=1))
+    assert healing(career(wizard, campaign), 1).length() == fading.length()
+
+
 def test_marks_carry_from_fight_to_fight_and_level_to_level():
     character, marks = Character(10, 4), Distribution({0: 1})
     for hp, damage, critical_damage in [(7, "1d6+2", "2d6+2"), (10, "1d6+4", "2d6+4")] * 2:
@@ -132,6 +193,7 @@ def test_a_mark_can_replace_an_outright_death():
 
 
 def test_marks_can_fade():
+    # Clause 20
     rules = Rules(mark_replaces_instant_death=True, fade_every=3)
     story = career(Character(), replace(QUIET, outright=100), rules).play(seed=1)
     assert [now.marks for now in story.states[:-1]] == [0, 1, 2, 2, 3, 4, 4, 5, 6, 6, 7]

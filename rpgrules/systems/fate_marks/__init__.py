@@ -1,17 +1,14 @@
 """Fate Marks: a lifetime budget of near-deaths, in place of D&D 5E's death saves.
 
 A fan-made rule, published as Fate Marks on dndhomebrew.blueshack.net.
-
-Read `rules` first, then `marked` (the rule in a fight) and `plain` (death saves, to compare).
-`fights` puts either of them in front of the same enemies, and `careers` strings fights together.
+Read `rules`, then `play` (the fight and the rule) and `baseline` (death saves, to compare).
 """
 
-from rpgrules.systems.fate_marks.careers import Campaign, Character, career, risk_by_level
-from rpgrules.systems.fate_marks.choices import advice
-from rpgrules.systems.fate_marks.fights import fight, plain_fight
-from rpgrules.systems.fate_marks.marked import fight_on, lie_down
-from rpgrules.systems.fate_marks.plain import death_saves
-from rpgrules.systems.fate_marks.rules import (
+from .careers import Campaign, Character, career, risk_by_level
+from .choices import advice
+from .games import death_saves, fight, plain_fight
+from .policies import fight_on, lie_down
+from .rules import (
     Rules,
     at_zero,
     can_be_revived,

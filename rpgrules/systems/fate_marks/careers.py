@@ -1,19 +1,21 @@
 """A career: level after level of fights and hazards, with the marks carried along."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sympy import Rational
 
 from rpgrules import Distribution, End, Game, Number, Table, checks
-from rpgrules.systems import settings
-from rpgrules.systems.fate_marks.marked import Hero, Marked, fight_on, lie_down
-from rpgrules.systems.fate_marks.plain import Plain, PlainHero
-from rpgrules.systems.fate_marks.rules import Rules, fatal_marks, instant_death
-from rpgrules.systems.fate_marks.scenes import Scene, read_damage
-from rpgrules.systems.fate_marks.tolls import toll
+from rpgrules.systems.settings import Checked, switch, whole
+
+from .baseline import Plain
+from .games import read_damage, read_scene
+from .pieces import AtZero, H, Hero, PlainHero, Scene
+from .play import Marked
+from .policies import fight_on, lie_down
+from .rules import Rules, fatal_marks, instant_death
+from .shortcut import toll
 
 
 def _level(level: int) -> int:
@@ -21,13 +23,13 @@ def _level(level: int) -> int:
 
 
 @dataclass(frozen=True)
-class Character(settings.Checked):
+class Character(Checked):
     """What decides a character's hit points and Constitution save. The default is a cleric."""
 
-    hit_die: int = settings.whole(8, "Hit die", 4, 12, slider=range(6, 13, 2))
-    constitution: int = settings.whole(14, "Constitution", 1, 30, slider=range(8, 21))
-    proficient: bool = settings.switch(False, "Proficient in Constitution saves")
-    fights_on: bool = settings.switch(False, "Fights on at 0 hit points")
+    hit_die: int = whole(8, "Hit die", 4, 12, slider=range(6, 13, 2))
+    constitution: int = whole(14, "Constitution", 1, 30, slider=range(8, 21))
+    proficient: bool = switch(False, "Proficient in Constitution saves")
+    fights_on: bool = switch(False, "Fights on at 0 hit points")
 
     @property
     def modifier(self) -> int:
@@ -46,24 +48,24 @@ class Character(settings.Checked):
 
 
 @dataclass(frozen=True)
-class Campaign(settings.Checked):
+class Campaign(Checked):
     """What one character meets. These are the model's assumptions, and no part of either rule.
 
     For other monsters or traps, override `damage` or `trap_damage` in a subclass.
     """
 
-    levels: int = settings.whole(20, "Last level", 1, 20)
-    fights: int = settings.whole(6, "Fights per level", 0, 30, slider=range(13))
-    rounds: int = settings.whole(4, "Rounds per fight", 1, 10, slider=range(2, 6))
-    enemies: int = settings.whole(1, "Enemies on this character", 1, 6, slider=range(1, 3))
-    attacks: int = settings.whole(1, "Attacks per enemy", 1, 4, slider=range(1, 3))
-    hit: int = settings.whole(40, "Chance to be hit (%)", 5, 100, slider=range(25, 80, 5))
-    finish_off: bool = settings.switch(False, "Enemies attack the fallen")
-    rescue: int = settings.whole(50, "Healed at 0, per round (%)", 0, 100, range(0, 101, 25))
-    traps: int = settings.whole(1, "Traps per level", 0, 30, slider=range(4))
-    outright: int = settings.whole(0, "Outright death, per level (%)", 0, 100, slider=range(11))
-    revival: int = settings.whole(0, "The dead are raised (%)", 0, 100, range(0, 101, 25))
-    revival_level: int = settings.whole(5, "Raising starts at level", 1, 20)
+    levels: int = whole(20, "Last level", 1, 20)
+    fights: int = whole(6, "Fights per level", 0, 30, slider=range(13))
+    rounds: int = whole(4, "Rounds per fight", 1, 10, slider=range(2, 6))
+    enemies: int = whole(1, "Enemies on this character", 1, 6, slider=range(1, 3))
+    attacks: int = whole(1, "Attacks per enemy", 1, 4, slider=range(1, 3))
+    hit: int = whole(40, "Chance to be hit (%)", 5, 100, slider=range(25, 80, 5))
+    finish_off: bool = switch(False, "Enemies attack the fallen")
+    rescue: int = whole(50, "Healed at 0, per round (%)", 0, 100, range(0, 101, 25))
+    traps: int = whole(1, "Traps per level", 0, 30, slider=range(4))
+    outright: int = whole(0, "Outright death, per level (%)", 0, 100, slider=range(11))
+    revival: int = whole(0, "The dead are raised (%)", 0, 100, range(0, 101, 25))
+    revival_level: int = whole(5, "Raising starts at level", 1, 20)
 
     def damage(self, level: int, critical: bool = False) -> str:
         """An enemy's hit: a goblin's at level 1, and nearly 2 points more with each level."""
@@ -83,29 +85,22 @@ class Veteran(NamedTuple):
 
 
 _toll = functools.lru_cache(maxsize=4000)(toll)
+_scene = functools.lru_cache(maxsize=1000)(read_scene)
 _damage = functools.lru_cache(maxsize=1000)(read_damage)
-_NATURAL_20 = Rational(1, 20)
 
 
 def _dangers(
-    level: int, character: Character, campaign: Campaign, rule: Any, hero: Any
+    level: int, character: Character, campaign: Campaign, rule: AtZero[H], hero: H
 ) -> list[Distribution]:
     """The toll of each fight and trap of a level."""
     enough, tactic = 2 * hero.hp, fight_on if character.fights_on else lie_down
-    monsters = Scene(
-        damage=_damage("damage", campaign.damage(level), enough),
-        hit=Rational(campaign.hit, 100),
-        enemies=campaign.enemies,
-        attacks=campaign.attacks,
-        finish_off=campaign.finish_off,
-        critical=_NATURAL_20,
-        critical_damage=_damage("damage", campaign.damage(level, critical=True), enough),
-        rescue=Rational(campaign.rescue, 100),
-    )
-    damage = _damage("trap_damage", campaign.trap_damage(level), enough)
-    trap = Scene(damage, Rational(1), 1, 1, False, 0, damage, 0)
-    fights = [_toll(rule, hero, monsters, campaign.rounds, tactic) for _ in range(campaign.fights)]
-    return fights + [_toll(rule, hero, trap, 1, lie_down) for _ in range(campaign.traps)]
+    foes = Rational(campaign.hit, 100), campaign.enemies, campaign.attacks, campaign.finish_off
+    critical = Rational(1, 20), campaign.damage(level, critical=True)
+    scene = _scene(enough, campaign.damage(level), *foes, *critical, Rational(campaign.rescue, 100))
+    fall = _damage("trap_damage", campaign.trap_damage(level), enough)
+    fights = [_toll(rule, hero, scene, campaign.rounds, tactic) for _ in range(campaign.fights)]
+    traps = [_toll(rule, hero, Scene(fall, fall), 1, lie_down) for _ in range(campaign.traps)]
+    return fights + traps
 
 
 def career(
@@ -138,8 +133,7 @@ def career(
             total = (total + danger.map(lambda toll: toll[0])).capped(fatal)
         return total
 
-    def marked_level(now: Veteran, table: Table) -> int | None:
-        """The marks after a level, or None for a death that lasts."""
+    def marked_level(now: Veteran, table: Table) -> Veteran | End:
         marks, fate = min(now.marks + table.roll(marks_gained(now.level)), fatal), "alive"
         if marks < fatal and table.chance(outright):
             table.note("An outright death")
@@ -148,9 +142,9 @@ def career(
         if fate == "revivable" and table.chance(raised(now.level)):
             fate = "alive"
         if fate != "alive" or marks >= fatal:
-            return None
-        fades = rules.fade_every and now.level % rules.fade_every == 0
-        return max(marks - 1, 0) if fades else marks
+            return End("dead")
+        fades = rules.fade_every and now.level % rules.fade_every == 0  # Clause 20
+        return Veteran(now.level + 1, max(marks - 1, 0) if fades else marks)
 
     @functools.cache
     def plain_fate(level: int) -> Distribution:
@@ -160,19 +154,15 @@ def career(
             lives *= 1 - death * (1 - raised(level))
         return Distribution({"alive": lives, "dead": 1 - lives})
 
-    def plain_level(now: Veteran, table: Table) -> int | None:
-        table.tally("marks", 0)
-        return 0 if table.roll(plain_fate(now.level)) == "alive" else None
-
-    play: Callable[[Veteran, Table], int | None] = plain_level if plain else marked_level
-
     def level(now: Veteran, table: Table) -> Veteran | End:
         if now.level > campaign.levels:
             return End("retired")
-        marks = play(now, table)
-        return End("dead") if marks is None else Veteran(now.level + 1, marks)
+        if not plain:
+            return marked_level(now, table)
+        dies = table.roll(plain_fate(now.level)) == "dead"
+        return End("dead") if dies else Veteran(now.level + 1, 0)
 
-    return Game(level, start=Veteran(level=1, marks=0))
+    return Game(level, start=Veteran(level=1, marks=0), tallies=("marks",))
 
 
 def risk_by_level(

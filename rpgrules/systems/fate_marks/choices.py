@@ -4,9 +4,10 @@ import functools
 from typing import Any
 
 from rpgrules import Distribution, Game, Number, Table, checks
-from rpgrules.systems.fate_marks.fights import fight
-from rpgrules.systems.fate_marks.marked import ACT, FALL
-from rpgrules.systems.fate_marks.rules import Rules, check_marks, fatal_marks
+
+from .games import fight
+from .play import ACT, FALL
+from .rules import Rules, check_marks, fatal_marks
 
 
 def advice(

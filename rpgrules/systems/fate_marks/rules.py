@@ -5,47 +5,43 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rpgrules import End, Game, Odds, Table, checks
-from rpgrules.systems import settings
+from rpgrules.systems.settings import Rulebook, fix, ruling, switch, whole, word
 
 
 @dataclass(frozen=True)
-class Rules(settings.Checked):
+class Rules(Rulebook):
     """Every number and switch. The defaults are the published rule, and our rulings on it."""
 
-    drop_dc: int = settings.whole(10, "DC on dropping to 0", slider=range(5, 26))
-    damage_dc: int = settings.whole(15, "DC when hurt at 0", slider=range(5, 26))
-    action_dc: int = settings.whole(15, "DC for acting or moving at 0", slider=range(5, 26))
-    wake_dc: int = settings.whole(15, "DC to wake", slider=range(5, 26))
-    constitution_per_mark: int = settings.whole(2, "Constitution per mark of the limit", 1)
-    fatal_excess: int = settings.whole(1, "Marks past the limit that kill", 1, 5)
-    marks_per_turn: int = settings.whole(1, "Most marks in a turn", 1)
-    instant_death_marks: int = settings.whole(1, "Marks for an outright death")
-    speed: int = settings.whole(5, "Speed at 0, in feet", slider=range(0, 31, 5))
-    attacks: int = settings.whole(1, "Attacks at 0")
-    on_dropping: str = settings.word(
+    drop_dc: int = whole(10, "DC on dropping to 0", slider=range(5, 26))
+    damage_dc: int = whole(15, "DC when hurt at 0", slider=range(5, 26))
+    action_dc: int = whole(15, "DC for acting or moving at 0", slider=range(5, 26))
+    wake_dc: int = whole(15, "DC to wake", slider=range(5, 26))
+    constitution_per_mark: int = whole(2, "Constitution per mark of the limit", 1)
+    fatal_excess: int = whole(1, "Marks past the limit that kill", 1, 5)
+    marks_per_turn: int = whole(1, "Most marks in a turn", 1)
+    instant_death_marks: int = whole(1, "Marks for an outright death")
+    speed: int = whole(5, "Speed at 0, in feet", slider=range(0, 31, 5))
+    attacks: int = whole(1, "Attacks at 0")
+    on_dropping: str = word(
         "player's choice", "On dropping to 0", ["player's choice", "conscious", "incapacitated"]
     )
-
-    # Rulings, where the published rule is silent.
-    one_mark_per_round: bool = settings.switch(False, "One mark per round, not per turn")
-    acts_on_waking: bool = settings.switch(False, "Can act on the turn of waking")
-    mark_replaces_instant_death: bool = settings.switch(False, "A mark replaces outright death")
-    fade_every: int = settings.whole(0, "Levels for a mark to fade (0: never)")
-
-    # A change to try, which is no part of the published rule.
-    natural_one_fails: bool = settings.switch(False, "A natural 1 always fails")
+    one_mark_per_round: bool = ruling(switch(False, "One mark per round, not per turn"))
+    acts_on_waking: bool = ruling(switch(False, "Can act on the turn of waking"))
+    mark_replaces_instant_death: bool = ruling(switch(False, "A mark replaces outright death"))
+    fade_every: int = ruling(whole(0, "Levels for a mark to fade (0: never)"))
+    natural_one_fails: bool = fix(switch(False, "A natural 1 always fails"))
 
     # The base game.
-    potion_dice: int = settings.whole(2, "Potion: dice", 1, 10)
-    potion_sides: int = settings.whole(4, "Potion: sides", 1, 12)
-    potion_bonus: int = settings.whole(2, "Potion: bonus", 0, 20)
-    death_save_dc: int = settings.whole(10, "Death save DC", 2, 20)
-    successes: int = settings.whole(3, "Death saves that stabilise", 1, 10)
-    failures: int = settings.whole(3, "Failed death saves that kill", 1, 10)
-    fumble_failures: int = settings.whole(2, "Failures for a natural 1", 1)
-    critical_failures: int = settings.whole(2, "Failures for a critical hit", 1)
-    point_blank: bool = settings.switch(False, "Any hit on the dying fails as a critical does")
-    revival_hp: int = settings.whole(1, "Hit points for a natural 20", 1)
+    potion_dice: int = whole(2, "Potion: dice", 1, 10)
+    potion_sides: int = whole(4, "Potion: sides", 1, 12)
+    potion_bonus: int = whole(2, "Potion: bonus", 0, 20)
+    death_save_dc: int = whole(10, "Death save DC", 2, 20)
+    successes: int = whole(3, "Death saves that stabilise", 1, 10)
+    failures: int = whole(3, "Failed death saves that kill", 1, 10)
+    fumble_failures: int = whole(2, "Failures for a natural 1", 1)
+    critical_failures: int = whole(2, "Failures for a critical hit", 1)
+    point_blank: bool = ruling(switch(False, "Any hit on the dying fails as a critical does"))
+    revival_hp: int = whole(1, "Hit points for a natural 20", 1)
 
     @functools.cached_property
     def potion(self) -> str:
@@ -54,13 +50,13 @@ class Rules(settings.Checked):
 
 
 def mark_limit(constitution: int, rules: Rules = Rules()) -> int:
-    """The most marks that a character can live with: half the Constitution score, rounded up."""
+    """Clause 9: the most marks that a character can live with."""
     checks.instance("rules", rules, Rules)
     return -(-checks.whole("constitution", constitution, 1, 30) // rules.constitution_per_mark)
 
 
 def fatal_marks(constitution: int, rules: Rules) -> int:
-    """The number of marks that kills."""
+    """Clause 11: the number of marks that kills."""
     return mark_limit(constitution, rules) + rules.fatal_excess
 
 
@@ -70,7 +66,7 @@ def check_marks(marks: int, constitution: int, rules: Rules) -> int:
 
 
 def can_be_revived(constitution: int, marks: int, rules: Rules = Rules()) -> bool:
-    """Whether magic can bring back a character who died with this many marks."""
+    """Clause 10: whether magic can bring back a character who died with this many marks."""
     return checks.whole("marks", marks, 0) < mark_limit(constitution, rules)
 
 
@@ -102,7 +98,7 @@ class Aftermath(NamedTuple):
 
 
 def instant_death(constitution: int, marks: int = 0, rules: Rules = Rules()) -> Aftermath:
-    """Being drowned, crushed or beheaded: a mark with no save, whatever the hit points."""
+    """Clauses 7 and 18: being drowned, crushed or beheaded gives a mark with no save."""
     marks = check_marks(marks, constitution, rules) + rules.instant_death_marks
     if rules.mark_replaces_instant_death and marks < fatal_marks(constitution, rules):
         return Aftermath(marks, "alive")
@@ -110,7 +106,7 @@ def instant_death(constitution: int, marks: int = 0, rules: Rules = Rules()) -> 
 
 
 def restrictions(rules: Rules = Rules()) -> dict[str, str]:
-    """What is left of a turn for a character who stays conscious at 0 hit points."""
+    """Clause 2: what is left of a turn for a character who stays conscious at 0 hit points."""
     checks.instance("rules", rules, Rules)
     return {
         "Speed": f"{rules.speed} feet",
@@ -122,18 +118,14 @@ def restrictions(rules: Rules = Rules()) -> dict[str, str]:
 
 
 def deed_dc(deed: str, rules: Rules = Rules()) -> int | None:
-    """The DC of the save against a mark for doing this at 0 hit points; None if it is safe.
-
-    >>> deed_dc("move"), deed_dc("healing potion")
-    (15, None)
-    """
+    """Clause 6: the DC of the save for doing this at 0 hit points, or None if it is safe."""
     safe = ("free action", "healing potion")
     deed = checks.word("deed", deed, ("action", "bonus action", "move", *safe))
     return None if deed in safe else checks.instance("rules", rules, Rules).action_dc
 
 
 def at_zero(creature: str, named: bool = False) -> str:
-    """What 0 hit points mean for a kind of creature. The DM may have `named` it to bear marks."""
+    """Clause 12: what 0 hit points mean for a creature. The DM may have `named` it for marks."""
     kinds = ["player character", "living creature", "construct", "animated object", "undead"]
     creature = checks.word("creature", creature, kinds)
     if checks.flag("named", named) or creature == "player character":
