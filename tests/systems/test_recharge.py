@@ -11,6 +11,7 @@ from rpgrules.systems.recharge import (
     Ability,
     Rules,
     downtime,
+    eager,
     encounter,
     monster_recharge,
     recharge_chance,
@@ -36,11 +37,6 @@ def offers(game, rolls=(), choices=()):
     return seen
 
 
-def eager(game, name):
-    """The game in which one option is taken whenever it is on offer."""
-    return game.following(lambda ask: name if name in ask.options else ask.options[0])
-
-
 # The worked examples
 
 
@@ -56,6 +52,7 @@ def test_the_fighters_four_turns():
 
 
 def test_the_sorcerers_three_turns():
+    # Clause 6
     choices = ["attack, then Quicken Spell", "Dodge, then Quicken Spell", "Subtle Spell"]
     story = encounter(SORCERER, basic=8, dodge=4).replay([3, 4, 6], choices)
     assert story.states == ["ready", "Depleted (d4)", "ready", "ready"]
@@ -68,7 +65,8 @@ def test_the_sorcerers_three_turns():
 
 @pytest.mark.parametrize("ability", [STRIKE, DISARM])
 def test_each_ability_depletes_with_its_own_die(ability):
-    after = eager(encounter(FIGHTER), ability.name).after(1)
+    # Clauses 1 and 2
+    after = encounter(FIGHTER).following(lambda _: ability.name).after(1)
     assert after.chance(f"Depleted (d{ability.die})") == Rational(3, ability.die)
 
 
@@ -77,6 +75,7 @@ def test_a_turn_with_no_ability_has_no_roll():
 
 
 def test_depleted_locks_actions_bonus_actions_and_reactions():
+    # Clause 3
     game = encounter([*FIGHTER, QUICKEN], trigger=1)
     assert offers(game, [1, 1], [DISARM.name])[1:] == [
         ("attack", "Dodge", "Dodge, then Quicken Spell")
@@ -84,6 +83,7 @@ def test_depleted_locks_actions_bonus_actions_and_reactions():
 
 
 def test_two_abilities_never_share_a_turn():
+    # Clauses 3 and 9
     assert offers(encounter(SORCERER))[0] == (
         "attack",
         "Subtle Spell",
@@ -95,11 +95,13 @@ def test_two_abilities_never_share_a_turn():
 
 
 def test_the_roll_comes_in_the_turn_of_the_use_and_in_each_one_after():
+    # Clause 4
     story = encounter(FIGHTER).replay([1, 2, 3, 4], [STRIKE.name, "attack", "attack", "attack"])
     assert story.states == ["ready", *["Depleted (d4)"] * 3, "ready"]
 
 
 def test_the_die_is_that_of_the_last_ability():
+    # Clause 5
     game, choices = encounter(SORCERER), ["Subtle Spell", "Dodge, then Quicken Spell"]
     assert game.replay([1, 1], choices).states == ["ready", "Depleted (d12)", "Depleted (d4)"]
     with pytest.raises(RuleError, match="roll 5 is impossible for d4"):
@@ -108,10 +110,12 @@ def test_the_die_is_that_of_the_last_ability():
 
 @pytest.mark.parametrize("roll", range(1, 9))
 def test_four_or_more_recharges(roll):
+    # Clause 5
     assert (encounter(FIGHTER).replay([roll], [DISARM.name]).states[-1] == "ready") == (roll >= 4)
 
 
 def test_dodge_ends_depleted_with_no_roll():
+    # Clause 6
     story = encounter(FIGHTER, dodge=4).replay([1], [STRIKE.name, "Dodge"])
     assert story.states[1:] == ["Depleted (d4)", "ready"]
     assert story.tallies["value"] == 28
@@ -121,6 +125,7 @@ def test_dodge_ends_depleted_with_no_roll():
 
 
 def test_dodge_after_an_ability_ends_the_turn_ready_unless_switched_off():
+    # Clause 7
     turn = ["Quicken Spell, then Dodge"]
     assert encounter(SORCERER).replay([], turn).states[-1] == "ready"
     story = encounter(SORCERER, dodge=4, rules=Rules(dodge_after_ability=False)).replay([3], turn)
@@ -135,6 +140,7 @@ def test_dodge_before_an_ability_still_clears_with_that_switch_off():
 
 
 def test_a_reaction_waits_for_the_next_turns_roll():
+    # Clause 8
     game = encounter(FIGHTER, trigger=0.5)
     story = game.replay([4, True, 6, False], [STRIKE.name, "Brace", "attack"])
     assert story.states == ["ready", "Depleted (d6)", "ready"]
@@ -182,13 +188,21 @@ def test_the_dodge_loop_stays_open_until_both_orders_are_barred(after, before, e
     assert encounter([QUICKEN], rules=rules).best("uses", steps=4).value == expected
 
 
+def test_an_eager_player_uses_the_first_ability_on_offer_and_never_dodges():
+    story = encounter([QUICKEN, *FIGHTER], dodge=99, trigger=1).following(eager).replay([3, 4])
+    picks = [line for lines in story.lines for line in lines if line.startswith(("turn", "react"))]
+    assert picks == ["turn: Commander's Strike", "turn: attack", "reaction: Brace"]
+    assert encounter([QUICKEN]).following(eager).total("uses", 5) == uses(4, 5)
+    assert superiority_dice(FIGHTER).following(eager).total("uses", 9) == {4: 1}
+
+
 # Formulas against the games
 
 
 @pytest.mark.parametrize(("die", "target"), [(4, 4), (6, 4), (12, 4), (3, 4), (8, 6), (6, 1)])
 def test_the_formulas_agree_with_the_game(die, target):
     rules = Rules(target=target)
-    game = eager(encounter([Ability("Go", die, 1)], rules=rules), "Go")
+    game = encounter([Ability("Go", die, 1)], rules=rules).following(eager)
     assert game.rate("uses") == recharge_chance(die, rules)
     assert all(game.total("uses", turns) == uses(die, turns, rules) for turns in range(1, 7))
     for lost in range(4):
@@ -197,7 +211,7 @@ def test_the_formulas_agree_with_the_game(die, target):
 
 def test_a_d4_ability_needs_two_and_a_half_times_the_gain_of_a_d8():
     small, large = Ability("Go", 4, 15 + 10), Ability("Go", 8, 15 + 4)
-    rates = [eager(encounter([each], basic=15), "Go").rate("value") for each in (small, large)]
+    rates = [encounter([each], basic=15).following(eager).rate("value") for each in (small, large)]
     assert rates == [Rational(35, 2)] * 2
     assert recharge_chance(8) / recharge_chance(4) == Rational(10, 4)
 
@@ -212,13 +226,17 @@ def test_a_symbol_gives_the_formula():
 def test_a_symbolic_trigger_gives_a_formula():
     # Ready after the roll with chance r: r = r(1 - t) + (1 - r + rt)/2, and a use has chance rt.
     t = sympy.Symbol("t", positive=True)
-    rate = eager(encounter([BRACE], trigger=t), "Brace").rate("uses")
+    rate = encounter([BRACE], trigger=t).following(eager).rate("uses")
     assert sympy.simplify(rate - t / (1 + t)) == 0
 
 
 def test_a_die_too_small_never_recharges():
     assert downtime(3).mean() == sympy.oo
     assert uses(2, 5) == {1: 1}
+
+
+def test_a_fight_of_no_turns_has_no_uses():
+    assert uses(6, 0) == {0: 1}
 
 
 def brute_force(abilities, basic, dodge, trigger, rules, turns):
@@ -262,6 +280,7 @@ def test_best_play_agrees_with_brute_force(switches, basic, dodge):
 
 @pytest.mark.parametrize(("turns", "spent"), [(3, 3), (4, 4), (9, 4)])
 def test_four_superiority_dice_are_four_uses(turns, spent):
+    # Clause 10
     plan = superiority_dice([STRIKE, DISARM], basic=15).best("value", steps=turns)
     assert plan.value == 15 * turns + 9 * spent
     assert plan.game.total("uses", turns) == {spent: 1}
@@ -280,6 +299,7 @@ def test_the_pool_can_change():
 
 
 def test_a_monster_rolls_at_the_start_of_its_turn():
+    # Clause 11
     story = monster_recharge().replay([4, 5, 6])
     assert ["uses +1" in lines for lines in story.lines] == [True, False, True, True]
 

@@ -14,18 +14,20 @@ _MOST_ABILITIES, _MOST_SIDES = 30, 1000
 
 
 @dataclass(frozen=True)
-class Rules(settings.Checked):
+class Rules(settings.Rulebook):
     """The defaults are the published rule, and one ruling: `dodge_after_ability`."""
 
     target: int = settings.whole(4, "Roll needed to recharge", low=1, slider=range(2, 7))
     dodge_clears: bool = settings.switch(True, "Dodge ends Depleted")
-    dodge_after_ability: bool = settings.switch(True, "Dodge works after an ability")
+    dodge_after_ability: bool = settings.ruling(
+        settings.switch(True, "Dodge works after an ability")
+    )
     ability_after_dodge: bool = settings.switch(True, "An ability may follow Dodge")
 
 
 @dataclass(frozen=True)
 class Ability:
-    """An encounter ability. `die` is a number of sides, and `value` what one use is worth.
+    """Clause 1: an encounter ability. `die` is a number of sides, and `value` a use's worth.
 
     `action` is "action", "bonus" or "reaction". An ability that rides on an attack or a spell is
     an action, and its value includes that attack.
