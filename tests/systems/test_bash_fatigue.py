@@ -14,26 +14,31 @@ MARCHED = {"armor": " Heavy", "long_term": 2}
 
 
 def test_condition_sets_base_fatigue():
+    # Clause 3
     assert Character().threshold == 0
     assert Character(peak_condition=True).threshold == -2
     assert Character(out_of_shape=True).threshold == 2
 
 
 def test_the_threshold_adds_up_every_kind_of_fatigue():
+    # Clause 4
     hero = Character("light", long_term=4, ongoing=8, short_term=16, out_of_shape=True)
     assert hero.threshold == 31
 
 
 def test_heavier_armor_tires_more():
+    # Clause 5
     assert [Character(armor).threshold for armor in ARMORS] == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("familiarity", [1, 2, 3])
 def test_any_familiarity_takes_one_off_armor_but_not_below_zero(familiarity):
+    # Clause 5
     assert [Character(armor, familiarity).threshold for armor in ARMORS] == [0, 0, 1, 2]
 
 
 def test_agility_suffers_for_each_missing_point_of_familiarity():
+    # Clause 6
     penalties = [[Character(armor, n).agility_penalty for n in range(4)] for armor in ARMORS]
     assert penalties == [[0, 0, 0, 0], [1, 0, 0, 0], [2, 1, 0, 0], [3, 2, 1, 0]]
 
@@ -52,11 +57,13 @@ def test_the_published_hero_recovers():
 
 
 def test_cost_is_the_rank_less_fatigue_reduction():
+    # Clause 9
     assert [Rules().cost(rank) for rank in (1, 2, 3)] == [1, 2, 3]
     assert [Rules().cost(rank, reduction=2) for rank in (1, 2, 3)] == [0, 0, 1]
 
 
 def test_the_two_kinds_of_fatigue_recover_apart_and_stop_at_zero():
+    # Clause 12
     hero = Character(short_term=3, long_term=2)
     assert hero.rested(panels=9) == Character(long_term=2)
     assert hero.rested(hours=9) == Character()
@@ -65,6 +72,7 @@ def test_the_two_kinds_of_fatigue_recover_apart_and_stop_at_zero():
 
 
 def test_quick_recovery_doubles_rest_but_not_a_power():
+    # Clause 13
     hero = Character(short_term=5, long_term=5, quick_recovery=True)
     restored = hero.restored(short_term=2, long_term=1)
     assert (hero.rested(panels=2).short_term, hero.rested(hours=1).long_term) == (1, 3)
@@ -87,6 +95,7 @@ def test_every_number_changes_something(name):
 
 
 def test_the_exploding_roll_matches_icepool():
+    # Clause 2
     def total(a, b):  # 30 more dice pass every total that is compared
         return a + b + (icepool.d6.explode([a], depth=30) if a == b else 0)
 
@@ -112,6 +121,7 @@ def test_low_thresholds_never_fail(doubles, safe):
 
 
 def test_a_dice_penalty_comes_before_the_multiplier():
+    # Clause 1
     assert check_chance(3, 20) == roll().at_least(7)
     assert check_chance(3, 21) == roll().at_least(7)
     assert check_chance(3, 20, dice_bonus=-2) == roll().at_least(9)

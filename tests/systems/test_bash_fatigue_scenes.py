@@ -1,5 +1,6 @@
 """Scenes: scripted panels, and odds against a separate calculation."""
 
+import ast
 import functools
 import itertools
 from fractions import Fraction
@@ -33,19 +34,23 @@ def test_the_published_telekinesis():
 
 
 def test_the_dice_face_the_threshold_before_the_multiplier():
+    # Clauses 7 and 8
     assert outcome(scene(8, 5, 10), [8], ["rank 5"]) == (1, 0, 0)
     assert outcome(scene(8, 5, 10), [7], ["rank 5"]) == (0, 5, 0)
 
 
 def test_a_passed_check_can_miss_and_costs_nothing():
+    # Clause 7
     assert outcome(scene(5, 3, 20), [6], ["rank 3"]) == (0, 0, 0)
 
 
 def test_fatigue_raises_the_next_threshold_and_has_no_ceiling():
+    # Clauses 4 and 8
     assert outcome(scene(5, 3, 10), [4, 7, 10, *[11] * 20], ["rank 3"] * 23) == (0, 6 + 3 * 21, 0)
 
 
 def test_a_lower_rank_costs_less_and_multiplies_less():
+    # Clauses 1 and 9
     assert outcome(scene(5, 3, 20), [4], ["rank 2"]) == (0, 2, 0)
     assert outcome(scene(5, 3, 20), [9], ["rank 2"]) == (0, 0, 0)
     assert outcome(scene(5, 3, 20), [9], ["rank 3"]) == (1, 0, 0)
@@ -57,6 +62,7 @@ def test_fatigue_reduction_makes_low_ranks_free():
 
 
 def test_kept_doubles_pass_and_stand_on_two_dice():
+    # Clause 10
     assert outcome(scene(10, 3, 20), ["double 4s"], ["rank 3", "keep"]) == (1, 0, 0)
     assert outcome(scene(10, 3, 20), ["double 3s"], ["rank 3", "keep"]) == (0, 0, 0)
 
@@ -66,10 +72,72 @@ def test_kept_doubles_pass_and_stand_on_two_dice():
     [("under 8", (0, 3, 0)), ("8 to 9", (0, 0, 0)), ("10 or more", (1, 0, 0))],
 )
 def test_an_exploded_total_faces_the_threshold_with_no_second_choice(total, result):
+    # Clauses 10 and 15
     assert outcome(scene(8, 3, 30), ["double 2s", total], ["rank 3", "explode"]) == result
 
 
+@pytest.mark.parametrize(
+    ("dice", "result"),
+    [
+        ([3], (0, 3, 0)),
+        ([4], (0, 0, 0)),
+        ([2, 1], (0, 3, 0)),
+        ([2, 3], (0, 0, 0)),
+        ([6], (1, 0, 0)),
+        ([2, 2, 2, 2, 2, 1], (1, 0, 0)),
+    ],
+)
+def test_an_explosion_replays_die_by_die_even_past_its_targets(dice, result):
+    # Clause 2
+    assert outcome(scene(8, 3, 30), [(2, 2), *dice], ["rank 3", "explode"]) == result
+    assert outcome(scene(8, 3, 30).following(habit()), [(2, 2), *dice], []) == result
+
+
+def test_the_first_dice_replay_in_either_order():
+    assert outcome(scene(8, 3, 20), [(5, 3), [3, 5], (6, 1)], ["rank 3"] * 3) == (2, 3, 0)
+
+
+@pytest.mark.parametrize(
+    ("rolls", "message"),
+    [([(2, 7)], "impossible"), ([(2, 2), 7], "impossible"), ([(2, 2), 2], "run out")],
+)
+def test_dice_that_cannot_have_been_rolled_are_refused(rolls, message):
+    with pytest.raises(RuleError, match=message):
+        scene(8, 3, 30).replay(rolls, ["rank 3", "explode"])
+
+
+def test_the_dice_that_a_story_tells_replay_that_story():
+    game = scene(8, 3, 30, hero_points=2).following(habit(rest_at=3, doubles="explode"))
+    story = game.play(seed=1, steps=300)
+    told = [line.partition(": ") for lines in story.lines for line in lines]
+    dice = [ast.literal_eval(shown) for name, _, shown in told if "d6" in name]
+    assert any(type(a) is type(b) is int for a, b in itertools.pairwise(dice))
+    assert game.replay(dice, steps=300) == story
+
+
+@pytest.mark.parametrize("threshold", [-2, 4, 7, 12, 25])
+@pytest.mark.parametrize("difficulty", [0, 10, 24, 50])
+def test_the_shortcut_has_the_odds_of_the_dice(threshold, difficulty):
+    def ways(game):
+        paths = game.paths()
+        paths["path"] = paths["path"].str.replace("explosion:", "roll:")
+        return sorted(paths.itertuples(index=False))
+
+    game = scene(threshold, 3, difficulty, hero_points=1)
+    assert ways(game) == ways(game.full)
+
+
+def test_a_plan_tells_explosions_as_bands_or_from_the_full_game_as_dice():
+    game = scene(6, 3, 30, hero_points=1)
+    quick, full = game.best("successes", steps=3), game.full.best("successes", steps=3)
+    assert quick.value == full.value
+    banded = quick.game.replay([(3, 3), "10 or more"], steps=1)
+    assert banded.tallies == full.game.replay([(3, 3), 3, 1], steps=1).tallies
+    assert banded.tallies["successes"] == 1
+
+
 def test_doubles_at_the_threshold_explode_unasked_and_at_no_risk():
+    # Clause 14
     assert outcome(scene(6, 3, 30), ["double 3s", "10 or more"], ["rank 3"]) == (1, 0, 0)
     with pytest.raises(RuleError, match="impossible"):
         scene(6, 3, 30).replay(["double 3s", "under 6"], ["rank 3"])
@@ -84,6 +152,7 @@ def test_double_ones_at_threshold_ten_favour_keeping():
 
 
 def test_hero_points_cheapen_a_failure_that_still_fails():
+    # Clauses 11 and 17
     game = scene(5, 3, 10, hero_points=5)
     results = [outcome(game, [4], ["rank 3", spent]) for spent in range(4)]
     assert results == [(0, 3, 5), (0, 2, 4), (0, 1, 3), (0, 0, 2)]
@@ -111,11 +180,13 @@ def test_a_stronger_hero_point_never_takes_fatigue_below_the_start():
     ],
 )
 def test_rest_removes_only_short_term_fatigue(game, fatigue):
+    # Clauses 12 and 13
     story = game.replay([4], ["rank 3", *["rest"] * 4])
     assert [hero.fatigue for hero in story.states[2:]] == fatigue
 
 
 def test_a_free_power_still_fails_unless_it_skips_the_check():
+    # Clause 16
     skip = Rules(free_powers_skip_check=True)
     assert outcome(scene(9, 3, 10, 2), [5], ["rank 2"]) == (0, 0, 0)
     assert outcome(scene(9, 3, 10, 2, rules=skip), [5], ["rank 2"]) == (1, 0, 0)
@@ -123,6 +194,7 @@ def test_a_free_power_still_fails_unless_it_skips_the_check():
 
 
 def test_fatigue_on_a_pass_never_exceeds_the_cost():
+    # Clause 18
     game = scene(0, 3, 20, reduction=1, rules=Rules(fatigue_on_pass=1))
     assert [outcome(game, [7], [f"rank {n}"]) for n in (1, 3)] == [(0, 0, 0), (1, 1, 0)]
 

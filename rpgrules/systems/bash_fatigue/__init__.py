@@ -4,10 +4,11 @@ A fan-made rule, published as "State of the Commonwealth - Knights-Marshal of th
 Update!", on d-infinity.net.
 """
 
-from rpgrules.systems.bash_fatigue.heroes import Character
-from rpgrules.systems.bash_fatigue.rolls import check_chance, pass_chance, roll
-from rpgrules.systems.bash_fatigue.rules import Rules
-from rpgrules.systems.bash_fatigue.scenes import habit, plain_scene, scene
+from .baseline import check_chance, roll
+from .games import pass_chance, plain_scene, scene
+from .heroes import Character
+from .policies import habit
+from .rules import Rules
 
 __all__ = [
     "Character",

@@ -4,14 +4,10 @@ from dataclasses import dataclass, replace
 
 from rpgrules import checks
 from rpgrules.systems import settings
-from rpgrules.systems.bash_fatigue.rules import Rules
+
+from .rules import Rules, after_rest
 
 _ARMORS = ("none", "light", "medium", "heavy")
-
-
-def after_rest(fatigue: int, recovery: int, quick_recovery: bool, rules: Rules) -> int:
-    """What is left of either kind of fatigue, after rest that usually removes `recovery`."""
-    return max(fatigue - recovery * (rules.quick_recovery if quick_recovery else 1), 0)
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Character(settings.Checked):
 
     @property
     def threshold(self) -> int:
-        """What the dice must reach to pass a fatigue check."""
+        """Clauses 3, 4 and 5: what the dice must reach to pass a fatigue check."""
         rules = self.rules
         base = rules.base_fatigue
         base += rules.peak_condition * self.peak_condition + rules.out_of_shape * self.out_of_shape
@@ -51,7 +47,7 @@ class Character(settings.Checked):
 
     @property
     def agility_penalty(self) -> int:
-        """What the armor takes off the dice of an Agility roll."""
+        """Clause 6: what the armor takes off the dice of an Agility roll."""
         rules = self.rules
         needed = self._by_armor(rules.light_class, rules.medium_class, rules.heavy_class)
         return max(needed - self.familiarity, 0) * rules.agility_penalty
@@ -60,10 +56,7 @@ class Character(settings.Checked):
         return (0, light, medium, heavy)[_ARMORS.index(self.armor)]
 
     def rested(self, panels: int = 0, hours: int = 0) -> "Character":
-        """The hero after rest. Panels count for short-term fatigue, and hours for long-term.
-
-        An hour is many panels, so it also clears whatever panels can.
-        """
+        """Clause 12: the hero after rest. An hour also clears whatever panels can."""
         rules, quick = self.rules, self.quick_recovery
         short = checks.whole("panels", panels, 0) * rules.panel_recovery
         long = checks.whole("hours", hours, 0) * rules.hour_recovery
@@ -76,7 +69,7 @@ class Character(settings.Checked):
         )
 
     def restored(self, short_term: int = 0, long_term: int = 0) -> "Character":
-        """The hero after a power takes off some fatigue. Quick Recovery adds nothing to that."""
+        """Clause 13: the hero after a power takes off fatigue, with no gain for Quick Recovery."""
         return replace(
             self,
             short_term=max(self.short_term - checks.whole("short_term", short_term, 0), 0),

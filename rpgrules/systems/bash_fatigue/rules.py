@@ -1,4 +1,4 @@
-"""The rule's numbers and switches."""
+"""The rule's numbers and switches, and its small formulas."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,8 @@ from rpgrules.systems import settings
 
 
 @dataclass(frozen=True)
-class Rules(settings.Checked):
-    """The rule's numbers and switches. The defaults are the published rule.
-
-    `free_powers_skip_check` is a ruling. `fatigue_on_pass` above 0 is a change to the rule: a
-    passed check then adds that much fatigue, but never more than the power costs.
-    """
+class Rules(settings.Rulebook):
+    """The rule's numbers and switches. The defaults are the published rule."""
 
     base_fatigue: int = settings.whole(0, "Base fatigue", None, slider=range(7))
     peak_condition: int = settings.whole(-2, "Peak Condition", None, slider=range(-4, 1))
@@ -31,14 +27,23 @@ class Rules(settings.Checked):
     panel_recovery: int = settings.whole(1, "Recovery per panel of rest")
     hour_recovery: int = settings.whole(1, "Recovery per hour of rest")
     quick_recovery: int = settings.whole(2, "Quick Recovery multiplier", 1)
-    fatigue_on_pass: int = settings.whole(0, "Fatigue for a passed check", slider=range(3))
-    free_powers_skip_check: bool = settings.switch(False, "Free powers skip the check")
+    fatigue_on_pass: int = settings.fix(
+        settings.whole(0, "Fatigue for a passed check", slider=range(3))
+    )
+    free_powers_skip_check: bool = settings.ruling(
+        settings.switch(False, "Free powers skip the check")
+    )
 
     def cost(self, rank: int, reduction: int = 0) -> int:
-        """The fatigue for a failure at `rank`, with `reduction` Power Points of Fatigue Reduction.
+        """Clause 9: the fatigue for failing at `rank`, with so many points of Fatigue Reduction.
 
         >>> [Rules().cost(rank, reduction=2) for rank in (1, 2, 3)]
         [0, 0, 1]
         """
         rank, reduction = checks.whole("rank", rank, 1), checks.whole("reduction", reduction, 0)
         return max(rank * self.cost_per_rank - reduction * self.reduction_per_point, 0)
+
+
+def after_rest(fatigue: int, recovery: int, quick_recovery: bool, rules: Rules) -> int:
+    """Clauses 12 and 13: what is left of either fatigue after rest that removes `recovery`."""
+    return max(fatigue - recovery * (rules.quick_recovery if quick_recovery else 1), 0)
