@@ -8,8 +8,7 @@ from rpgrules.common.exact import Number
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.text import percent
-from rpgrules.engine.best.plan import Plan
-from rpgrules.engine.game import Game
+from rpgrules.engine.game import Game, Plan
 from rpgrules.engine.rule import Decision, End, RuleError, Table
 from rpgrules.engine.schedule import schedule
 from rpgrules.engine.stories.narrator import Story

@@ -1,4 +1,4 @@
-"""Four rules that the tests check and the benchmark times."""
+"""Five rules that the tests check and the benchmark times."""
 
 from rpgrules import End, Game
 
@@ -40,3 +40,24 @@ def marks(full, uneven=False, exact=True):
         return End("dead") if marks == 8 else (max(hp - damage, 0), marks)
 
     return Game(step, (full, 0), exact)
+
+
+def pig(goal, sides=6, exact=True):
+    """Two-player Pig. With two sides it is Piglet, in which heads is worth a point."""
+
+    def step(state, table):
+        first, mine, theirs, turn = state
+        if table.choose("first" if first else "second", ("roll", "hold")) == "hold":
+            return not first, theirs, mine + turn, 0
+        roll = table.roll(die)
+        if roll == 1:
+            return not first, theirs, mine, 0
+        turn += roll if sides > 2 else 1
+        return (
+            End("first" if first else "second")
+            if mine + turn >= goal
+            else (first, mine, theirs, turn)
+        )
+
+    die = f"d{sides}"
+    return Game(step, (True, 0, 0, 0), exact)

@@ -13,7 +13,14 @@ from rpgrules.common.text import decimal, digits
 
 Number: TypeAlias = Any
 """A sympy number or formula; a float only where the user asked for floats."""
+Weight: TypeAlias = Any
+"""A chance before it is divided by its total: a whole number, a polynomial, a formula or a float.
 
+The solvers do the same arithmetic on all four, which have no common class.
+"""
+
+SMALLEST = 1e-290
+"""Below this a float has lost digits, or soon will."""
 _PRINTABLE_BITS = 14_000  # just under the 4300 digits that Python agrees to print
 
 

@@ -61,6 +61,11 @@ def check_memory(numbers: int, bits: int) -> None:
         )
 
 
+def check_transitions(count: int) -> None:
+    """Refuse to turn this many transitions into Python objects, at about 200 bytes each."""
+    check_memory(count, 1600)
+
+
 def check_work(what: str, operations: float, remedy: str = "Ask about fewer steps") -> None:
     """Refuse work of this many basic operations. They are estimated, never timed."""
     if operations > limits.work * 1e9:

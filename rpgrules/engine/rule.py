@@ -43,6 +43,8 @@ class Decision:
     options: tuple[Option, ...]
     state: State
     seen: Mapping[str, Any]
+    steps_left: int | None = None
+    """This step included; None unless the game is played for a number of steps."""
 
 
 class Resolved(NamedTuple):

@@ -78,9 +78,9 @@ class _Subrule:
     def _merged(self, start: int) -> Fork | None:
         graph, place, reached = self.graph, {start: 0}, [start]
         for number in reached:
-            if graph.steps[number].choices:
+            if graph.steps.choices_of(number):
                 return None
-            for _, target, _, _ in graph.steps[number].leaves:
+            for target in graph.steps.targets_of(number):
                 if place.setdefault(target, len(place)) == len(reached):
                     reached.append(target)
         every = graph.tallies()
@@ -100,7 +100,7 @@ class _Subrule:
             cause = f"the sub-rule {name_of(self.rule)} may never reach an End"
             raise fault(graph.states[start], cause, "Give every loop in it a way out")
         fork = Reader().faces(endings)
-        met = {tally for number in reached for _, _, tally, _ in graph.steps[number].leaves}
+        met = {tally for number in reached for tally in graph.steps[number].tallies}
         named = dict.fromkeys(sorted({name for n in met for name in every[n]}), 0)
         outcomes = (  # a tally that only ever gets 0 is still made known
             Resolved(graph.states[end].result, tuple((named | dict(sums)).items()))
@@ -119,11 +119,11 @@ class _Subrule:
         self, reached: list[int], place: dict[int, int], tallies: list[dict[str, Fraction]]
     ) -> None:
         """Refuse a loop that tallies: it could come out in endlessly many ways."""
-        leaves = [self.graph.steps[number].leaves for number in reached]
-        for part in components([[place[to] for _, to, _, _ in each] for each in leaves]):
+        steps = [self.graph.steps[number] for number in reached]
+        for part in components([[place[target] for target in step.targets] for step in steps]):
             inside = set(part)
             for member in part:
-                for _, target, tally, _ in leaves[member]:
+                for _, target, tally, _ in steps[member].leaves:
                     if tallies[tally] and place[target] in inside:
                         raise fault(
                             self.graph.states[reached[member]],

@@ -12,15 +12,14 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 from rpgrules import Distribution, End, Game, RuleError
-from rpgrules.engine import game as game_module
-from rpgrules.engine.algebra import float_solve as rounded
-from rpgrules.engine.best import to_the_end as loops
-from rpgrules.engine.chains import length
-from rpgrules.engine.chains import step_totals as subtotals
+from rpgrules.engine import questions
+from rpgrules.engine.algebra import float_solve
+from rpgrules.engine.best import to_the_end
+from rpgrules.engine.chains import length, step_totals
 
 WON, LOST, STALL = "won", "lost", None
 # Dense elimination starts past 20 states in a loop, and a head start in floats at 60.
-SIZES = [8, 20, 21, loops._FLOATS_FROM - 1, loops._FLOATS_FROM, loops._FLOATS_FROM + 9]
+SIZES = [8, 20, 21, to_the_end.FLOATS_FROM - 1, to_the_end.FLOATS_FROM, to_the_end.FLOATS_FROM + 9]
 SHAPES = ["stiff", "crowded"]
 
 
@@ -134,7 +133,7 @@ def test_best_play(size, shape, seed):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("size", [8, 30, 70])
 def test_with_no_exact_answer_to_fall_back_on_floats_are_right_or_refuse(size, shape, monkeypatch):
-    monkeypatch.setattr(game_module, "_EXACT_UP_TO", 0)
+    monkeypatch.setattr(questions, "_EXACT_UP_TO", 0)
     states = ladder(1, size, shape, 2, 0.1, (0, 1, 2))
     try:
         value = game_of(states, exact=False).best("n").value
@@ -145,8 +144,8 @@ def test_with_no_exact_answer_to_fall_back_on_floats_are_right_or_refuse(size, s
 
 
 def test_a_stiff_loop_too_crowded_to_eliminate_is_refused(monkeypatch):
-    monkeypatch.setattr(game_module, "_EXACT_UP_TO", 0)
-    monkeypatch.setattr(rounded, "_MOST_WORK", 10)
+    monkeypatch.setattr(questions, "_EXACT_UP_TO", 0)
+    monkeypatch.setattr(float_solve, "_MOST_WORK", 10)
     with pytest.raises(RuleError, match="exact=True"):
         game_of(ladder(0, 70, "stiff"), exact=False).length().mean()
 
@@ -173,8 +172,8 @@ def test_totals_by_stepping_by_squaring_and_in_the_state(size, steps, prizes, mo
                 now[target, total + prize] += chance * w / sum(way[0] for way in ways)
     for (_, total), chance in now.items():
         totals[total] += chance
-    for transform in (subtotals._TRANSFORM, 0, 10**4):  # the costs decide which method is used
-        monkeypatch.setattr(subtotals, "_DIRECT", transform)
+    for transform in (step_totals._TRANSFORM, 0, 10**4):  # the costs decide which method is used
+        monkeypatch.setattr(step_totals, "_DIRECT", transform)
         assert dict(game_of(states).total("n", steps)) == totals
     rough = game_of(states, exact=False).total("n", steps)
     assert dict(rough) == {total: close(chance) for total, chance in totals.items()}

@@ -1,9 +1,11 @@
 """Strongly connected components: the groups of states that play can go round in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+
+from rpgrules.common.lazy import Numbered
 
 
-def components(successors: Sequence[Iterable[int]]) -> list[list[int]]:
+def components(successors: Numbered[Iterable[int]]) -> list[list[int]]:
     """The components reached from state 0, each after all those it leads to (Tarjan's method).
 
     scipy finds them too, but in no promised order, and importing it takes longer than most games.

@@ -6,27 +6,31 @@ from a chain that play is sure to leave, so no pivot is ever zero, in any order.
 
 import heapq
 from collections.abc import Callable
-from typing import Any
 
 from flint import fmpz, fmpz_mat
 
+from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_memory
 from rpgrules.common.progress import progress
 
-Row = dict[int, Any]
-Solver = Callable[[list[Any]], tuple[list[Any], Any]]
+_MOST_UPDATES = 20_000_000  # only counting this many takes some seconds
+
+Row = dict[int, Weight]
+Solver = Callable[[list[Weight]], tuple[list[Weight], Weight]]
 """From `rhs`, which it uses up, to the solution as numerators over one denominator."""
 
 
-def eliminate(diagonal: list[Any], rows: list[Row]) -> Solver:
+def eliminate(diagonal: list[Weight], rows: list[Row]) -> Solver:
     """Does the part of the work that is the same for every `rhs`. The arguments are used up."""
     size, whole = len(rows), isinstance(diagonal[0], fmpz)
+    # Sparse work in Python loses to flint's dense solver past a few updates for each cell.
+    # Up to 20 unknowns it is quick either way.
     order = pivots(rows, 4 * size**2 if whole and size > 20 else None)
     if order is None:
         return _dense(diagonal, rows)
     # Bareiss's method. A row is scaled up to the latest pivot only when it is next needed, so
     # `level` holds the pivot that each was last divided by.
-    last: Any = 1
+    last: Weight = 1
     level = [last] * size
     script = []  # for each pivot: its row, that row's level, and what was done to other rows
     for done, (k, users) in enumerate(progress(order, "Solving"), 1):
@@ -46,8 +50,8 @@ def eliminate(diagonal: list[Any], rows: list[Row]) -> Solver:
                 new[j] = new[j] + last * w if j in new else last * w
             rows[i], level[i] = {j: w // behind for j, w in new.items()}, last
 
-    def solve(rhs: list[Any]) -> tuple[list[Any], Any]:
-        last: Any = 1
+    def solve(rhs: list[Weight]) -> tuple[list[Weight], Weight]:
+        last: Weight = 1
         for k, behind, changes in progress(script, "Solving"):
             if behind is not last:
                 rhs[k] = rhs[k] * last // behind
@@ -76,7 +80,7 @@ def pivots(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | 
         if cost != costs[k]:
             continue
         costs[k], work = -1, work + cost
-        if budget and work > min(budget, 20_000_000):
+        if budget and work > min(budget, _MOST_UPDATES):
             return None
         order.append((k, users[k]))
         for near, far in ((users, needs), (needs, users)):
@@ -89,7 +93,7 @@ def pivots(rows: list[Row], budget: int | None) -> list[tuple[int, set[int]]] | 
     return order
 
 
-def _dense(diagonal: list[Any], rows: list[Row]) -> Solver:
+def _dense(diagonal: list[Weight], rows: list[Row]) -> Solver:
     """A system that fills up is quicker in flint's own solver."""
     size = len(rows)
     check_memory(size * size, 400)
@@ -99,7 +103,7 @@ def _dense(diagonal: list[Any], rows: list[Row]) -> Solver:
         for j, w in row.items():
             matrix[i, j] = -w
 
-    def solve(rhs: list[Any]) -> tuple[list[Any], Any]:
+    def solve(rhs: list[Weight]) -> tuple[list[Weight], Weight]:
         tops, bottom = matrix.solve(fmpz_mat(size, 1, rhs)).numer_denom()
         return tops.entries(), bottom
 

@@ -1,16 +1,30 @@
 """Exact solution of a chain's equations, one component at a time."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Protocol
 
 from flint import fmpz
 
+from rpgrules.common.exact import Weight
+from rpgrules.common.lazy import Numbered
 from rpgrules.common.limits import check_memory
 from rpgrules.common.progress import progress
 from rpgrules.engine.algebra.elimination import Row, eliminate
 
+Blocks = Sequence[Sequence[int]]
+"""Groups of unknowns, in the order that they are solved in."""
+Diagonal = Numbered[Weight] | Mapping[int, Weight]
+Coefficients = Numbered[Row] | Mapping[int, Row]
 
-def lcm(values: Iterable[Any], one: Any) -> Any:
+
+class Solved(Protocol):
+    """A system of equations that has been solved."""
+
+    def sums(self, rows: Sequence[Row]) -> tuple[list[Weight], Weight]:
+        """Each row's weighted sum of the unknowns, as numerators over one denominator."""
+
+
+def lcm(values: Iterable[Weight], one: Weight) -> Weight:
     """The least common multiple of flint numbers or polynomials."""
     common = one
     for value in values:
@@ -27,15 +41,15 @@ class Solution:
 
     def __init__(
         self,
-        blocks: Sequence[Sequence[int]],
-        diagonal: Any,
-        rows: Any,
-        rhs: Mapping[int, Any],
-        one: Any = fmpz(1),
+        blocks: Blocks,
+        diagonal: Diagonal,
+        rows: Coefficients,
+        rhs: Mapping[int, Weight],
+        one: Weight = fmpz(1),
     ) -> None:
         self._one = one
-        self._known: dict[int, tuple[Any, int]] = {}  # numerator and block
-        self._bottoms: list[Any] = []
+        self._known: dict[int, tuple[Weight, int]] = {}  # numerator and block
+        self._bottoms: list[Weight] = []
         bits = 0
         latest = None  # a rule with a counter repeats one component, which is then eliminated once
         for block in progress(blocks, "Solving"):
@@ -70,8 +84,7 @@ class Solution:
                 bits += (len(block) + 1) * bottom.bit_length()
                 check_memory(1, bits)
 
-    def sums(self, rows: Sequence[Row]) -> tuple[list[Any], Any]:
-        """Each row's weighted sum of the unknowns, as numerators over one denominator."""
+    def sums(self, rows: Sequence[Row]) -> tuple[list[Weight], Weight]:
         known, bottoms = self._known, self._bottoms
         parts: list[Row] = []
         for row in rows:

@@ -4,18 +4,27 @@ Imported only when floats are called for.
 """
 
 import decimal
+import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from rpgrules.common.exact import Weight
+from rpgrules.common.lazy import Numbered
 from rpgrules.common.progress import progress
 from rpgrules.engine.algebra.elimination import Row, pivots
+from rpgrules.engine.algebra.exact_solve import Blocks
 from rpgrules.engine.rule import Imprecise
+
+Vector: TypeAlias = NDArray[numpy.float64]
+Matrix: TypeAlias = Any
+"""One of scipy's sparse arrays."""
 
 TOLERANCE = 1e-7
 """The relative error allowed in an unknown. An answer combines a few, and keeps six digits."""
@@ -25,37 +34,58 @@ _MOST_WORK = 10_000_000  # updates of one weight by another: some seconds
 _WIDE = decimal.Context(prec=28, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
-def matrix_of(entries: Iterable[tuple[int, int, float]], size: int) -> Any:
+class SparseRows:
+    """A sparse matrix that can be read like a list of `Row`s."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix = matrix
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0])
+
+    def __getitem__(self, number: int) -> Row:
+        matrix = self.matrix
+        span = slice(matrix.indptr[number], matrix.indptr[number + 1])
+        return dict(zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True))
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def matrix_of(entries: Iterable[tuple[int, int, float]], size: int) -> Matrix:
     """A square sparse matrix from (row, column, value); values in one place add up."""
     table = numpy.fromiter(entries, [("row", "i4"), ("column", "i4"), ("value", "f8")])
     return sparse.csr_array((table["value"], (table["row"], table["column"])), shape=(size, size))
 
 
-def factored(blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any) -> tuple[Any, Any, Any]:
-    """The system of `Solution` as one matrix: each state's place, the matrix, and its solver."""
-    place: dict[int, int] = {}
+def system(blocks: Blocks, diagonal: Vector, rows: Matrix) -> Matrix:
+    """The equations of `Solution` as one matrix, with the unknowns in the order of `blocks`."""
+    order = numpy.fromiter(itertools.chain.from_iterable(blocks), "i4")
+    block_of = numpy.repeat(numpy.arange(len(blocks), dtype="i4"), list(map(len, blocks)))
+    inner = rows[order][:, order]
+    inner.data[block_of[inner.indices] > numpy.repeat(block_of, numpy.diff(inner.indptr))] = 0
+    return sparse.diags_array(diagonal[order], format="csr") - inner
 
-    def entries() -> Iterable[tuple[int, int, float]]:
-        for block in blocks:
-            place.update({state: i for i, state in enumerate(block, len(place))})
-            for i in block:
-                yield place[i], place[i], diagonal[i]
-                yield from ((place[i], place[j], -w) for j, w in rows[i].items() if j in place)
 
-    matrix = matrix_of(entries(), sum(map(len, blocks)))
+def factored(matrix: Matrix) -> Callable[[Vector], Vector]:
+    """What solves a system for any right-hand side."""
     try:  # pivots stay on the diagonal, so that only the diagonal ever subtracts
         factors = splu(matrix.tocsc(), diag_pivot_thresh=0, options={"SymmetricMode": True})
     except RuntimeError:  # singular, as far as floats can tell
         raise Imprecise from None
-    return place, matrix, factors.solve
+    return factors.solve
 
 
-def estimate(block: Sequence[int], diagonal: Any, rows: Any, rhs: Row) -> list[float]:
+def estimate(block: Sequence[int], diagonal: Row, rows: Mapping[int, Row], rhs: Row) -> list[float]:
     """The unknowns of one block of such a system, with no promise about their digits."""
     if len(block) == 1 and diagonal[block[0]]:
         answers = [rhs[block[0]] / diagonal[block[0]]]
     else:
-        _, _, solve = factored([block], diagonal, rows)
+        place = {state: i for i, state in enumerate(block)}
+        entries = [(i, i, diagonal[state]) for state, i in place.items()]
+        for state, i in place.items():
+            entries += [(i, place[j], -w) for j, w in rows[state].items() if j in place]
+        solve = factored(matrix_of(entries, len(block)))
         answers = solve(numpy.array([rhs[i] for i in block], dtype=float)).tolist()
     if not all(map(math.isfinite, answers)):
         raise Imprecise
@@ -70,12 +100,12 @@ class FloatSolution:
     """
 
     def __init__(
-        self, blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row, onward: Any
+        self, blocks: Blocks, diagonal: Vector, rows: SparseRows, rhs: Row, onward: Numbered[Row]
     ) -> None:
-        self._known: dict[int, Any]
+        self._known: Row
         try:
             self._known, self.error = _quickly(blocks, diagonal, rows, rhs)
-            self._kind: Any = float
+            self._kind: Callable[[float], Weight] = float
         except Imprecise:
             with decimal.localcontext(_WIDE):
                 self._known = _carefully(blocks, diagonal, rows, rhs, onward)
@@ -91,14 +121,15 @@ class FloatSolution:
 
 
 def _quickly(
-    blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row
+    blocks: Blocks, diagonal: Vector, rows: SparseRows, rhs: Row
 ) -> tuple[dict[int, float], float]:
     """The unknowns, and a bound on the relative error of each.
 
     The matrix has an inverse with no negative entry. So if `matrix @ bound` is at least the
     residual, with all the rounding in both allowed for, no unknown is off by more than `bound`.
     """
-    place, matrix, solve = factored(blocks, diagonal, rows)
+    place = list(itertools.chain.from_iterable(blocks))
+    solve = factored(matrix := system(blocks, diagonal, rows.matrix))
     given = numpy.array([rhs.get(i, 0) for i in place], dtype=float)
     size, rounding = abs(matrix), _EPSILON * (4 + numpy.diff(matrix.indptr))
     with numpy.errstate(all="ignore"):
@@ -113,7 +144,7 @@ def _quickly(
 
 
 def _carefully(
-    blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row, onward: Any
+    blocks: Blocks, diagonal: Vector, rows: SparseRows, rhs: Row, onward: Numbered[Row]
 ) -> dict[int, Decimal]:
     """The unknowns as decimals, which have no limit on their exponents."""
     known: dict[int, Decimal] = {}
@@ -130,9 +161,7 @@ def _carefully(
     return known
 
 
-def _eliminate(
-    block: Sequence[int], onward: Sequence[tuple[Any, Mapping[int, float]]], flow: list[Decimal]
-) -> list[Decimal]:
+def _eliminate(block: Sequence[int], onward: Numbered[Row], flow: list[Decimal]) -> list[Decimal]:
     """The visits to each state of a block, by the method of Grassmann, Taksar and Heyman.
 
     A state is taken out by passing what enters it on to where it leads. Its pivot is the sum of
@@ -141,7 +170,7 @@ def _eliminate(
     place = {state: i for i, state in enumerate(block)}
     rows, exits = [], []
     for state in block:
-        ways = onward[state][1].items()
+        ways = onward[state].items()
         rows.append({place[j]: Decimal(w) for j, w in ways if j in place and j != state})
         exits.append(Decimal(math.fsum(w for j, w in ways if j not in place)))
     if (order := pivots(rows, _MOST_WORK)) is None:

@@ -8,14 +8,31 @@ Values are whole numbers over one shared denominator.
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
+from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_memory, check_work
 from rpgrules.common.meter import MOVE, WORD
 from rpgrules.common.progress import progress
-from rpgrules.engine.best.one_step import Goal, Moves, Picks, back_up
-from rpgrules.engine.states.graph import Step
+from rpgrules.engine.best.one_step import Moves, Picks, back_up
+
+_HELD = 1500  # bits that a state takes in one step's sets and dicts
+
+
+class Layers(NamedTuple):
+    """Best play, by the steps left."""
+
+    moves: list[Moves]
+    waits: list[float]
+    plan: list[dict[int, Picks]]
+    values: list[dict[int, Weight]]
+    """Only the last, unless all were to be kept."""
+    bottoms: list[Weight]
+
+    def picks(self, left: int, state: int) -> Picks | None:
+        if state < len(self.moves) and self.waits[state] > left:  # nothing is at stake
+            return self.moves[state].firsts
+        return self.plan[left].get(state)
 
 
 def _waits(moves: list[Moves], size: int) -> list[float]:
@@ -23,9 +40,9 @@ def _waits(moves: list[Moves], size: int) -> list[float]:
     sources: list[list[int]] = [[] for _ in range(size)]
     queue = list(range(len(moves), size))
     for state, step in enumerate(moves):
-        for target in {leaf[1] for leaf in step.leaves}:
+        for target in set(step.targets):
             sources[target].append(state)
-        if any(leaf[2] for leaf in step.leaves):
+        if any(prize for _, _, prize, _ in step.leaves):
             queue.append(state)
     waits = [math.inf] * size
     for state in queue:
@@ -40,7 +57,7 @@ def _waits(moves: list[Moves], size: int) -> list[float]:
 
 def _layers(moves: list[Moves], waits: list[float], steps: int) -> list[frozenset[int]]:
     """The states that some play can be in at each step, if it still has time for a prize."""
-    targets = [{leaf[1] for leaf in step.leaves} for step in moves]
+    targets = [set(step.targets) for step in moves]
     longest = max((wait for wait in waits if wait < math.inf), default=0)
     layers, layer, held = [], frozenset([0]), 0
     timely: dict[tuple[frozenset[int], float], tuple[frozenset[int], frozenset[int]]] = {}
@@ -51,20 +68,17 @@ def _layers(moves: list[Moves], waits: list[float], steps: int) -> list[frozense
         kept, layer = timely[key]
         layers.append(kept)
         held += len(kept)
-        check_memory(held, 1500)
+        check_memory(held, _HELD)
     return layers
 
 
-def plan_steps(
-    graph: list[Step], goal: Goal, steps: int, exact: bool
-) -> tuple[Any, Any, Callable[[int, int], Picks | None]]:
-    """The start's value as top and bottom, and the picks by steps left and state."""
-    moves = [goal.moves(state, step) for state, step in enumerate(graph)]
-    waits = _waits(moves, graph[-1].known if graph else 1)
-    values: dict[int, Any] = defaultdict(int)
-    plan: list[dict[int, Picks]] = [{}]
+def plan_steps(moves: list[Moves], size: int, steps: int, exact: bool, keeping: bool) -> Layers:
+    """Best play among `size` states, from the first."""
+    waits = _waits(moves, size)
+    values: dict[int, Weight] = defaultdict(int)
+    found = Layers(moves, waits, [{}], [values], [1])
     shared: dict[Picks, Picks] = {}
-    bottom, layers = 1, _layers(moves, waits, steps)
+    bottom, held, layers = 1, 0, _layers(moves, waits, steps)
     leaves = {layer: sum(len(moves[state].leaves) for state in layer) for layer in set(layers)}
     totals = {layer: {moves[state].total for state in layer} if exact else {1} for layer in leaves}
     commons = {layer: math.lcm(*totals[layer]) for layer in leaves}
@@ -82,12 +96,12 @@ def plan_steps(
             )
             chosen[state] = shared.setdefault(picks, picks)
         bottom *= common
-        plan.append(chosen)
-        check_memory(2 * len(layer), bottom.bit_length())
-
-    def picks_at(left: int, state: int) -> Picks | None:
-        if state < len(moves) and waits[state] > left:  # nothing is at stake, so all options tie
-            return tuple(first for _, first, _ in moves[state].choices)
-        return plan[left].get(state)
-
-    return values[0], bottom, picks_at
+        found.plan.append(chosen)
+        if not keeping:
+            found.values.clear()
+            found.bottoms.clear()
+        found.values.append(values)
+        found.bottoms.append(bottom)
+        held = held + len(layer) if keeping else 2 * len(layer)
+        check_memory(held, bottom.bit_length())
+    return found

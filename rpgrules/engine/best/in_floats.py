@@ -6,14 +6,14 @@ Floats find such values by solving the game again with a little added to each pr
 for the loss under the plan alone, gives a floor.
 """
 
-from collections.abc import Sequence
-from typing import Any
-
 from flint import fmpq
 
+from rpgrules.common.exact import Weight
+from rpgrules.common.lazy import Lazy
 from rpgrules.engine.algebra.components import components
+from rpgrules.engine.best.endless import DOOM, Unbounded
 from rpgrules.engine.best.one_step import Moves, back_up, taken
-from rpgrules.engine.best.to_the_end import DOOM, Solved, Unbounded, plan_to_end
+from rpgrules.engine.best.to_the_end import Solved, plan_to_end
 from rpgrules.engine.best.ways_out import Routes, safe_branches
 from rpgrules.engine.rule import Imprecise
 
@@ -26,14 +26,16 @@ _TINY = 1e-300  # stands in for a value too small for a float
 
 def plan_in_floats(moves: list[Moves]) -> Solved:
     """As `plan_to_end`, from exact moves. The start's value is right to six digits."""
-    targets = _targets(moves)
+    rounded = Lazy(len(moves), lambda state: moves[state].in_floats())
     for margin in _MARGINS:
         try:
-            solved = plan_to_end(targets, lambda state: moves[state].in_floats(), margin / _ROOM)
+            solved = plan_to_end(rounded, margin / _ROOM)
         except Unbounded:
             raise Imprecise("Play seems to go on for ever, with no bound on its value") from None
         value = solved.values[0]
-        losses = [_loss(step, solved.plan[state]) for state, step in enumerate(moves)]
+        losses = [
+            _loss(step, solved.plan.get(state, step.firsts)) for state, step in enumerate(moves)
+        ]
         try:
             ceiling = _ceiling(moves, solved.values, margin)
             floor = -_ceiling(losses, solved.values, margin)
@@ -44,10 +46,6 @@ def plan_in_floats(moves: list[Moves]) -> Solved:
     raise Imprecise
 
 
-def _targets(moves: list[Moves]) -> list[list[int]]:
-    return [[target for _, target, _, _ in step.leaves] for step in moves]
-
-
 def _loss(step: Moves, picks: tuple[int, ...]) -> Moves:
     """A step with its choices made, and its prizes turned round."""
     branches = taken(step.choices, picks)
@@ -55,23 +53,21 @@ def _loss(step: Moves, picks: tuple[int, ...]) -> Moves:
     return Moves(step.total, leaves, [], [sum(prize * w for _, _, prize, w in leaves)])
 
 
-def _ceiling(moves: list[Moves], near: dict[int, Any], margin: float) -> float:
+def _ceiling(moves: list[Moves], near: dict[int, Weight], margin: float) -> float:
     """A value that no play from the start can beat, given values that are `near` in size."""
-    targets = _targets(moves)
-    stalls = _stalls(moves, targets)
+    stalls = _stalls(moves)
 
     def generous(state: int) -> Moves:
         step = moves[state].in_floats()
-        leaves, gains = [], [0.0] * len(step.gains)
+        leaves = []
         for branch, target, prize, w in step.leaves:
             free = not prize and stalls.get(state, -1) == stalls.get(target)
-            if not (free or near[state] is DOOM or near[target] is DOOM):
+            if not (free or near.get(state, DOOM) is DOOM or near[target] is DOOM):
                 prize += margin * (abs(prize) + abs(near[target])) + _TINY
             leaves.append((branch, target, prize, w))
-            gains[branch] += prize * w
-        return Moves(1.0, leaves, step.choices, gains)
+        return step.with_leaves(leaves)
 
-    values = plan_to_end(targets, generous, margin / _ROOM).values
+    values = plan_to_end(Lazy(len(moves), generous), margin / _ROOM).values
     tops: dict[int, float] = {}  # play moves about a stall for nothing, or stays there for 0
     for state, stall in stalls.items():
         tops[stall] = max(tops.get(stall, 0.0), values[state])
@@ -83,9 +79,10 @@ def _ceiling(moves: list[Moves], near: dict[int, Any], margin: float) -> float:
     return float(values[0])
 
 
-def _stalls(moves: list[Moves], targets: Sequence[Sequence[int]]) -> dict[int, int]:
+def _stalls(moves: list[Moves]) -> dict[int, int]:
     """The groups of states that play can go round in for ever with no prize, as in `circles`."""
     stalls: dict[int, int] = {}
+    targets = [step.targets for step in moves]
     for part in components(targets):
         if len(part) > 1 or part[0] in targets[part[0]]:
             free = {

@@ -1,65 +1,86 @@
 """One step of best play: the worth of each branch, given the worth of each next state."""
 
-from collections.abc import Callable, Container
-from fractions import Fraction
-from typing import Any, NamedTuple
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from rpgrules.engine.rule import End
-from rpgrules.engine.states import lookup as names
-from rpgrules.engine.states.graph import Graph, Step
+from rpgrules.common.exact import Weight
+from rpgrules.common.lazy import Numbered
 
 Picks = tuple[int, ...]
 """The branch taken at each choice of a step, in the order of `Step.choices`."""
+Values = Mapping[int, Weight] | Numbered[Weight]
+"""The prizes still to come from each state."""
+
+
+class Turn(NamedTuple):
+    """A choice as one goal sees it."""
+
+    parent: int
+    branches: Sequence[int]
+    opposed: bool
+    """Whether the opponent makes it, who wants the fewest prizes."""
 
 
 class Moves(NamedTuple):
     """A step as one goal sees it."""
 
-    total: Any
-    leaves: list[tuple[int, int, int, Any]]
-    """(branch, next state, prize, weight)."""
-    choices: list[tuple[int, int, int]]
-    gains: list[Any]
+    total: Weight
+    leaves: list[tuple[int, int, Weight, Weight]]
+    """Each one's branch, next state, prize and weight."""
+    choices: Sequence[Turn]
+    """Innermost first."""
+    gains: list[Weight]
     """The weighted sum of the prizes in each branch."""
+
+    @property
+    def targets(self) -> list[int]:
+        return [target for _, target, _, _ in self.leaves]
+
+    @property
+    def firsts(self) -> Picks:
+        """The first option of every choice."""
+        return tuple([turn.branches[0] for turn in self.choices])
+
+    def with_leaves(self, leaves: list[tuple[int, int, Weight, Weight]]) -> "Moves":
+        return moves_of(self.total, leaves, self.choices, len(self.gains))
 
     def in_floats(self) -> "Moves":
         total = self.total
         leaves = [(branch, target, prize, w / total) for branch, target, prize, w in self.leaves]
         return Moves(1.0, leaves, self.choices, [gain / total for gain in self.gains])
 
+    def turned(self) -> "Moves":
+        """The step as the other side sees it."""
+        leaves = [(branch, target, -prize, w) for branch, target, prize, w in self.leaves]
+        choices = [turn._replace(opposed=not turn.opposed) for turn in self.choices]
+        return Moves(self.total, leaves, choices, [-gain for gain in self.gains])
 
-class Goal(NamedTuple):
-    """What to get most of. Prizes are whole units; a negative `unit` asks for the least."""
-
-    label: str
-    unit: Fraction
-    prize: Callable[[int, int, int], int]
-    """From a state, the next state and a tally number."""
-
-    def moves(self, state: int, step: Step) -> Moves:
-        prize = self.prize
-        leaves = [
-            (b, target, prize(state, target, tally), w) for b, target, tally, w in step.leaves
+    def restricted(self, allowed: Iterable[Sequence[int]]) -> "Moves":
+        """The step with only these branches on offer at each choice."""
+        choices = [
+            Turn(turn.parent, branches, turn.opposed and len(branches) > 1)
+            for turn, branches in zip(self.choices, allowed, strict=True)
         ]
-        gains = [0] * (step.choices[0][2] if step.choices else 1)
-        for branch, _, amount, w in leaves:
-            if amount:
-                gains[branch] += w * amount
-        return Moves(step.total, leaves, step.choices, gains)
+        entered = {0}
+        for parent, branches, _ in reversed(choices):
+            if parent in entered:
+                entered.update(branches)
+        leaves = [(b, target, prize, w) for b, target, prize, w in self.leaves if b in entered]
+        return Moves(self.total, leaves, choices, self.gains)
 
 
-def tally_goal(graph: Graph, name: str, sign: int) -> Goal:
-    amounts, unit = names.tally(graph, name)
-    return Goal(repr(name), sign * unit, lambda _, __, tally: sign * amounts[tally])
+def moves_of(
+    total: Weight, leaves: list[tuple[int, int, Weight, Weight]], choices: Sequence[Turn], size: int
+) -> Moves:
+    """The moves with these leaves, in `size` branches."""
+    gains = [0] * size
+    for branch, _, prize, w in leaves:
+        if prize:
+            gains[branch] += w * prize
+    return Moves(total, leaves, choices, gains)
 
 
-def ending_goal(graph: Graph, ending: Any, sign: int) -> Goal:
-    end = ending if type(ending) is End else End(ending)
-    goal, label = names.ending(graph, end), f"chance of {end.result!r}"
-    return Goal(label, Fraction(sign), lambda state, target, _: sign * (target == goal != state))
-
-
-def back_up(moves: Moves, values: Any, unit: Any = 1) -> tuple[list[Any], Picks]:
+def back_up(moves: Moves, values: Values, unit: Weight = 1) -> tuple[list[Weight], Picks]:
     """Each branch's worth under best play, and the picks. A tie goes to the first listed.
 
     `values` count in `unit`s of a prize. Worths are weighted: the state's is `worths[0] / total`.
@@ -69,20 +90,31 @@ def back_up(moves: Moves, values: Any, unit: Any = 1) -> tuple[list[Any], Picks]
     for branch, target, _, w in leaves:
         worths[branch] += values[target] * w
     picks = []
-    for parent, first, stop in choices:
-        if stop - first == 2:
-            pick = first + (worths[first + 1] > worths[first])
+    for parent, branches, opposed in choices:
+        if len(branches) == 2 and not opposed:  # the usual case, quickly
+            pick, other = branches
+            pick = other if worths[other] > worths[pick] else pick
         else:
-            pick = worths.index(max(worths[first:stop]), first)
+            pick = (min if opposed else max)(branches, key=worths.__getitem__)
         picks.append(pick)
         worths[parent] += worths[pick]
     return worths, tuple(picks)
 
 
-def taken(choices: list[tuple[int, int, int]], picks: Picks) -> Container[int]:
+def taken(choices: Sequence[Turn], picks: Picks) -> Container[int]:
     """The branches that play can enter under `picks`."""
     branches = {0}
-    for (parent, _, _), pick in zip(choices[::-1], picks[::-1], strict=True):
-        if parent in branches:
+    for turn, pick in zip(reversed(choices), reversed(picks), strict=True):
+        if turn.parent in branches:
             branches.add(pick)
     return branches
+
+
+def reached(moves: Moves) -> list[Weight]:
+    """The weight with which play gets to each branch, if it picks the options that lead there."""
+    weights = [0] * len(moves.gains)
+    for branch, _, _, w in moves.leaves:
+        weights[branch] += w
+    for parent, branches, _ in moves.choices:
+        weights[parent] += weights[branches[0]]
+    return weights

@@ -18,8 +18,8 @@ def safe_branches(
     """
     branches = set(range(len(moves.gains))) if among is None else {0, *among}
     branches -= {branch for branch, target, prize, _ in moves.leaves if not safe(target, prize)}
-    for parent, first, stop in moves.choices:
-        if branches.isdisjoint(range(first, stop)):
+    for parent, options, _ in moves.choices:
+        if branches.isdisjoint(options):
             branches.discard(parent)
     return branches
 
@@ -27,10 +27,10 @@ def safe_branches(
 def steer(moves: Moves, allowed: Container[int], hits: set[int]) -> Picks:
     """Each choice's first allowed pick, in `hits` if one is. `hits` gains the branches above."""
     picks = []
-    for parent, first, stop in moves.choices:
-        options = [branch for branch in range(first, stop) if branch in allowed]
+    for parent, branches, _ in moves.choices:
+        options = [branch for branch in branches if branch in allowed]
         hitting = [branch for branch in options if branch in hits]
-        picks.append((hitting or options or [first])[0])
+        picks.append((hitting or options or branches)[0])
         if hitting:
             hits.add(parent)
     return tuple(picks)
@@ -53,7 +53,7 @@ class Routes:
         self.moves = moves
         self._sources: dict[int, set[int]] = {state: set() for state in moves}
         for state, step in moves.items():
-            for _, target, _, _ in step.leaves:
+            for target in step.targets:
                 if target in moves:
                     self._sources[target].add(state)
 
@@ -78,7 +78,7 @@ class Routes:
         Each state of one is given the number of one state of it.
         """
         group, fresh = dict.fromkeys(allowed, -1), itertools.count(-2, -1)
-        onward = {state: {leaf[1] for leaf in self.moves[state].leaves} | {-1} for state in group}
+        onward = {state: {*self.moves[state].targets, -1} for state in group}
         while True:
             queue = set(group)
             while queue:
@@ -108,9 +108,9 @@ class Routes:
             moves, lambda target, _: group.get(target) == group[state], allowed[state]
         )
         entered = safe & {0}
-        for parent, first, stop in reversed(moves.choices):
+        for parent, options, _ in reversed(moves.choices):
             if parent in entered:
-                entered |= safe.intersection(range(first, stop))
+                entered |= safe.intersection(options)
         return {target for branch, target, _, _ in moves.leaves if branch in entered}
 
     def escapes(

@@ -1,10 +1,8 @@
 """A tally's distribution up to the end of a game."""
 
-from typing import Any
-
+from rpgrules.engine.chains.stepping import Chain
 from rpgrules.engine.chains.to_the_end import Outlook
 from rpgrules.engine.rule import End, Rule, Table, fault
-from rpgrules.odds.distribution import Distribution
 
 
 def check_bounded(outlook: Outlook, name: str, amounts: list[int]) -> None:
@@ -34,12 +32,11 @@ def check_bounded(outlook: Outlook, name: str, amounts: list[int]) -> None:
 def carrying(outlook: Outlook, amounts: list[int]) -> Rule:
     """A rule that plays the chain from (0, 0) with the total in its state, and ends with it."""
     chain, settled = outlook.chain, {state for part in outlook.closed for state in part}
-    steps, odds = (
-        (chain.graph.steps, Distribution._of) if chain.rounded else (chain.steps, chain.odds)
-    )
+    unrounded = Chain(chain.graph, len(chain.steps)) if chain.rounded else chain
+    steps, odds = unrounded.steps, unrounded.odds
     moves = [odds(((t, amounts[tally]), w) for _, t, tally, w in step.leaves) for step in steps]
 
-    def step(state: tuple[int, int], table: Table) -> Any:
+    def step(state: tuple[int, int], table: Table) -> tuple[int, int] | End:
         target, amount = table.roll(moves[state[0]])
         return End(state[1] + amount) if target in settled else (target, state[1] + amount)
 

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
-from rpgrules.common.exact import Number
+from rpgrules.common.exact import Number, Weight
 from rpgrules.common.limits import check_memory, check_steps
 from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
+from rpgrules.engine.algebra.elimination import Row
 from rpgrules.engine.chains.to_the_end import Outlook
 from rpgrules.odds.base import Odds
 from rpgrules.odds.composing import chance_of
@@ -25,6 +26,14 @@ Ask = Callable[[Callable[[Outlook], Any]], Any]
 """Puts a question to a game's outlook, and to the exact one where floats will not do."""
 
 
+class _Front(NamedTuple):
+    """How far a chain has been stepped."""
+
+    steps: int
+    mass: Any
+    ended: Weight
+
+
 class Length(Endless):
     """Steps until an `End`. The chain is stepped only as far as a question needs."""
 
@@ -33,19 +42,22 @@ class Length(Endless):
     def __init__(self, outlook: Outlook, ask: Ask) -> None:
         self._outlook, self._ask, self._goals = outlook, ask, outlook.ended()
         self._may_last = len(self._goals) < len(outlook.closed)
-        # Nothing leaves an End, so the weight in one is that of ending on the latest step.
-        rows, ends = outlook.chain.rows, set(self._goals)
-        self._onward = [(1, {}) if state in ends else row for state, row in enumerate(rows)]
-        self._front: tuple[int, Any, Any] = 0, ({0: 1}, 1), 0
-        self._ended: dict[int, Any] = {0: (0, 1)}
+        self._front = _Front(0, ({0: 1}, 1), 0)
+        self._ended: dict[int, tuple[Weight, ...]] = {0: (0, 1)}
 
-    def _key(self) -> Any:
+    @cached_property
+    def _onward(self) -> list[tuple[Weight, Row]]:
+        """Nothing leaves an End, so the weight in one is that of ending on the latest step."""
+        rows, ends = self._outlook.chain.rows, set(self._goals)
+        return [(1, {}) if state in ends else row for state, row in enumerate(rows)]
+
+    def _key(self) -> object:
         return self._onward
 
     def _at_most(self, n: int) -> Number:
         check_steps(n := min(n, self._longest))
-        chain, meter = self._outlook.chain, Meter("So long a wait", n - self._front[0])
-        for _ in progress(range(self._front[0], n), "Stepping"):
+        chain, meter = self._outlook.chain, Meter("So long a wait", n - self._front.steps)
+        for _ in progress(range(self._front.steps, n), "Stepping"):
             done, before, ended = self._front
             weights, bottom = mass = chain.advance(self._onward.__getitem__, before)
             meter.add(*chain.cost(mass))
@@ -53,7 +65,7 @@ class Length(Endless):
                 check_memory(n, bottom.bit_length() * n // (done + 1))
             ended = ended * (bottom // before[1]) + sum(weights.get(s, 0) for s in self._goals)
             self._ended[done + 1] = ended, bottom
-            self._front = done + 1, mass, ended  # one assignment, so an interrupt does no harm
+            self._front = _Front(done + 1, mass, ended)  # at once, so an interrupt does no harm
         return chain.number(*self._ended[n])
 
     @cached_property
@@ -89,22 +101,22 @@ class FloatLength(Length):
         import numpy
 
         super().__init__(outlook, ask)
-        self._matrix = outlook.chain.matrix(self._onward)  # type: ignore[attr-defined]
-        self._start = numpy.eye(1, len(self._onward))[0]
-        self._front, self._ended = (0, self._start, 0.0), {0: (0.0, 0.0, 1.0)}
+        self._start = numpy.eye(1, len(outlook.states))[0]
+        self._front, self._ended = _Front(0, self._start, 0.0), {0: (0.0, 0.0, 1.0)}
+        self._matrix = outlook.chain.onward.T  # type: ignore[attr-defined]
 
     def _step(self, n: int) -> tuple[float, float, float]:
         """The chances of ending on step `n`, by then, and not by then."""
         check_steps(last := max(min(n, self._longest), 0))
-        meter = Meter("So long a wait", last - self._front[0])
-        for _ in progress(range(self._front[0], last), "Stepping"):
+        meter = Meter("So long a wait", last - self._front.steps)
+        for _ in progress(range(self._front.steps, last), "Stepping"):
             meter.add(80 * MOVE + 2 * self._matrix.nnz)
             done, before, ended = self._front
             mass = self._matrix @ before
             now = float(mass[self._goals].sum())
             mass[self._goals] = 0
             self._ended[done + 1] = now, min(ended + now, 1.0), min(float(mass.sum()), 1.0)
-            self._front = done + 1, mass, ended + now
+            self._front = _Front(done + 1, mass, ended + now)
         now, ended, rest = self._ended[last]
         return now if n == last else 0.0, ended, rest
 
@@ -123,15 +135,16 @@ class FloatLength(Length):
         mass = self._start
         for _ in range(min(n, self._longest)):
             mass = self._matrix @ mass
+            mass[self._goals] = 0
         return self._outlook.chance_to_end(dict(enumerate(mass.tolist())))
 
     def _rounded(self) -> bool:
         return True
 
-    def _ends(self) -> tuple[Any, Any]:
+    def _ends(self) -> tuple[Number, Number]:
         depths = {0: 0}
-        for state, (_, row) in enumerate(self._onward):  # states are numbered nearest first
-            for target in row:
+        for state, targets in enumerate(self._outlook.chain.targets):  # nearest come first
+            for target in targets:
                 depths.setdefault(target, depths[state] + 1)
         lowest = min((depths[goal] for goal in self._goals), default=sympy.oo)
         return lowest, sympy.oo if self._may_last or self._high() is None else self._high()

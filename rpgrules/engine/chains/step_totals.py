@@ -1,13 +1,15 @@
 """A tally's distribution over some steps. Each state carries it as one polynomial."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flint import fmpz_poly
 
+from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_memory, check_work
 from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.progress import progress
+from rpgrules.engine.algebra.elimination import Row
 
 if TYPE_CHECKING:
     from rpgrules.engine.chains.stepping import Chain, Mass, Rows
@@ -17,13 +19,13 @@ if TYPE_CHECKING:
 _FEW_TERMS, _DIRECT, _TRANSFORM, _SCRATCH = 6, 15, 250, 8
 
 
-def totals(chain: "Chain", amounts: list[int], steps: int) -> Iterable[tuple[int, Any]]:
+def totals(chain: "Chain", amounts: list[int], steps: int) -> Iterable[tuple[int, Weight]]:
     """The weight of each total, where tally number n adds `amounts[n]`."""
-    used = {amounts[tally] for step in chain.steps for _, _, tally, _ in step.leaves}
+    used = {amounts[tally] for step in chain.steps for tally in step.tallies}
     low, width = min(used), max(used) - min(used)
-    rows: Rows = []
+    rows: list[tuple[Weight, Row]] = []
     for step in chain.steps:
-        row = {target: fmpz_poly() for _, target, _, _ in step.leaves}
+        row = {target: fmpz_poly() for target in step.targets}
         for _, target, tally, w in step.leaves:
             row[target][amounts[tally] - low] += w
         rows.append((step.total, row))

@@ -1,24 +1,50 @@
 """A game without choices, as rows of whole-number weights, and how to step it forward."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from rpgrules.common.exact import Number, ratio
-from rpgrules.common.limits import check_memory
+from rpgrules.common.exact import Number, Weight, ratio
+from rpgrules.common.lazy import Lazy, Numbered
+from rpgrules.common.limits import check_memory, check_transitions
 from rpgrules.common.meter import MOVE, WORD, Meter
 from rpgrules.common.progress import progress
 from rpgrules.engine.algebra.elimination import Row
-from rpgrules.engine.algebra.exact_solve import Solution
-from rpgrules.engine.chains import step_totals as subtotals
-from rpgrules.engine.states.graph import Graph, Step
+from rpgrules.engine.algebra.exact_solve import Blocks, Solution, Solved
+from rpgrules.engine.chains import step_totals
+from rpgrules.engine.states.graph import Graph
+from rpgrules.engine.states.steps import Step
 from rpgrules.odds.distribution import Distribution
 
-Rows = list[tuple[Any, Row]]
+Rows = Numbered[tuple[Weight, Row]]
 """For each state, a total and the weight out of it of each next state."""
-Mass = tuple[Any, Any]
+Mass = tuple[dict[Any, Weight], Weight]
 """Where play may be: a weight for each state, and their total."""
+Onward = Callable[[Any], tuple[Weight, Mapping[Any, Weight]]]
+"""Gives the row of a state, or of a state and a total."""
+
+
+class Flows(NamedTuple):
+    """What moves between different states. One more state comes last, and leads to the start."""
+
+    leaving: Numbered[Weight]
+    inflow: Numbered[Row]
+    """For each state, what enters it from each other."""
+
+
+def is_scattered(amounts: list[int]) -> bool:
+    """Whether a list of all totals would be so nearly empty that a dict of them is quicker."""
+    return max(amounts) - min(amounts) > 50 * len(amounts)
+
+
+def row_of(step: Step) -> tuple[Weight, Row]:
+    """A step's total, and the weight of each next state."""
+    row: Row = {}
+    for target, w in zip(step.targets, step.weights, strict=True):
+        row[target] = row[target] + w if target in row else w
+    return step.total, row
 
 
 class Chain:
@@ -28,55 +54,75 @@ class Chain:
 
     def __init__(self, graph: Graph, count: int) -> None:
         self.graph = graph
-        self.steps = self._weigh(graph.steps[:count])
-        self.rows: Rows = []
-        for step in self.steps:
-            row: Row = {}
-            for _, target, _, w in step.leaves:
-                row[target] = row[target] + w if target in row else w
-            self.rows.append((step.total, row))
-        self.fan = sum(len(row) for _, row in self.rows) / max(count, 1)
-        """The mean number of next states."""
+        self.steps = self._weigh(Lazy(count, graph.steps.__getitem__))
+        self.fan = graph.steps.starts[count] / max(count, 1)
+        """The mean number of ways on from a state."""
 
-    def _weigh(self, steps: list[Step]) -> list[Step]:
+    def _weigh(self, steps: Numbered[Step]) -> Numbered[Step]:
         return steps
 
-    def scales(self, totals: list[Any]) -> tuple[list[Any], Any]:
+    @cached_property
+    def rows(self) -> Rows:
+        check_transitions(self.graph.steps.starts[len(self.steps)])
+        return list(map(row_of, self.steps))
+
+    @cached_property
+    def targets(self) -> Numbered[Collection[int]]:
+        """Where each state can lead."""
+        return [row for _, row in self.rows]
+
+    @cached_property
+    def flows(self) -> Flows:
+        leaving: list[Weight] = [0] * len(self.rows) + [1]
+        inflow: list[Row] = [{} for _ in leaving]
+        inflow[0][len(self.rows)] = 1
+        for state, (_, row) in enumerate(self.rows):
+            for target, w in row.items():
+                if target != state:
+                    leaving[state] += w
+                    inflow[target][state] = w
+        return Flows(leaving, inflow)
+
+    def total(self, state: int) -> Weight:
+        """What the weights of a state's step are out of."""
+        return self.rows[state][0]
+
+    def scales(self, totals: list[Weight]) -> tuple[list[Weight], Weight]:
         """What brings each of `totals` up to a common one, and that total."""
         common = math.lcm(*map(int, totals))
         return [common // total for total in totals], common
 
-    def number(self, top: Any, bottom: Any) -> Number:
+    def number(self, top: Weight, bottom: Weight) -> Number:
         """A ratio of weights, as the user sees it."""
         return ratio(top, bottom)
 
-    def net(self, up: Any, down: Any) -> Any:
+    def net(self, up: Weight, down: Weight) -> Weight:
         """One weight less another."""
         return up - down
 
-    def odds(self, weights: Iterable[tuple[Any, Any]]) -> Distribution:
+    def odds(self, weights: Iterable[tuple[object, Weight]]) -> Distribution:
         """Outcomes with their weights, as the user sees them."""
         return Distribution._of((outcome, int(w)) for outcome, w in weights)
 
-    def solve(self, blocks: Sequence[Sequence[int]], diagonal: Any, rows: Any, rhs: Row) -> Any:
-        """As `Solution`."""
-        return Solution(blocks, diagonal, rows, rhs)
+    def visits(self, blocks: Blocks, entering: Row) -> Solved:
+        """Visits to the states of `blocks`, each over its total, by play that enters like this."""
+        return Solution(blocks, *self.flows, entering)
 
-    def anchor(self, part: list[int], diagonal: Any, rows: Any) -> int:
+    def anchor(self, part: list[int]) -> int:
         """The state of a closed component to count returns to."""
         return part[0]
 
-    def gains(self, amounts: list[int]) -> tuple[list[Any], list[Any]]:
+    def gains(self, amounts: list[int]) -> tuple[list[Weight], list[Weight]]:
         """The weighted sum of what each state's step adds to a tally, split for `net`."""
         gains = [sum(w * amounts[tally] for _, _, tally, w in step.leaves) for step in self.steps]
         return gains, [0] * len(gains)
 
-    def advance(self, onward: Callable[[Any], tuple[Any, Mapping[Any, Any]]], mass: Mass) -> Mass:
-        """One step on. `onward` gives a state's row."""
+    def advance(self, onward: Onward, mass: Mass) -> Mass:
+        """One step on."""
         weights, bottom = mass
         rows = list(map(onward, weights))
         scales, common = self.scales([total for total, _ in rows])
-        new: dict[Any, Any] = {}
+        new: dict[object, Weight] = {}
         for weight, scale, (_, row) in zip(weights.values(), scales, rows, strict=True):
             for target, w in row.items():
                 part = weight * (w * scale)
@@ -89,10 +135,10 @@ class Chain:
         moves = len(weights) * self.fan
         return MOVE * (moves + 4 * len(weights)), WORD * moves * self._words(bottom)
 
-    def _words(self, weight: Any) -> float:
+    def _words(self, weight: Weight) -> float:
         return weight.bit_length() / 64 if isinstance(weight, int) else 0
 
-    def _run(self, onward: Callable[[Any], Any], start: Any, steps: int) -> Mass:
+    def _run(self, onward: Onward, start: object, steps: int) -> Mass:
         mass: Mass = {start: 1}, 1
         meter = Meter("Stepping this game", steps)
         for done in progress(range(1, steps + 1), "Stepping"):
@@ -120,18 +166,18 @@ class Chain:
         top = self.net(weights.get(up, 0), weights.get(down, 0))
         return self.number(top * unit.numerator, bottom * unit.denominator)
 
-    def totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Any]]:
+    def totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Weight]]:
         """The weight of each total of a tally."""
-        if not steps or max(amounts) - min(amounts) > 50 * len(amounts):
+        if not steps or is_scattered(amounts):
             return self.scattered_totals(amounts, steps)
-        return subtotals.totals(self, amounts, steps)
+        return step_totals.totals(self, amounts, steps)
 
-    def scattered_totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Any]]:
+    def scattered_totals(self, amounts: list[int], steps: int) -> Iterable[tuple[int, Weight]]:
         """As `totals`, where a polynomial would not do: the total rides in the state."""
 
-        def onward(key: tuple[int, int]) -> tuple[Any, dict[tuple[int, int], Any]]:
+        def onward(key: tuple[int, int]) -> tuple[Weight, dict[tuple[int, int], Weight]]:
             step = self.steps[key[0]]
-            row: dict[tuple[int, int], Any] = {}
+            row: dict[tuple[int, int], Weight] = {}
             for _, target, tally, w in step.leaves:
                 after = target, key[1] + amounts[tally]
                 row[after] = row.get(after, 0) + w

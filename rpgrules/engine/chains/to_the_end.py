@@ -10,16 +10,17 @@ weight, which keeps the equations in whole numbers.
 """
 
 import math
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import sympy
 
-from rpgrules.common.exact import Number, is_formula
+from rpgrules.common.exact import Number, Weight, is_formula
 from rpgrules.common.outcomes import NEVER
 from rpgrules.engine.algebra.components import components
 from rpgrules.engine.algebra.elimination import Row
+from rpgrules.engine.algebra.exact_solve import Solved
 from rpgrules.engine.chains.stepping import Chain
 from rpgrules.engine.rule import End, fault
 from rpgrules.odds.distribution import Distribution
@@ -30,44 +31,34 @@ class Outlook:
 
     def __init__(self, chain: Chain) -> None:
         self.chain, self.states = chain, chain.graph.states
-        rows = self._rows = [row for _, row in chain.rows]
         self.closed: list[list[int]] = []
         self.passing: list[list[int]] = []  # in the order that play meets them
-        for part in reversed(components(rows)):
+        for part in reversed(components(targets := chain.targets)):
             inside = set(part)
-            stays = all(inside.issuperset(rows[state]) for state in part)
+            stays = all(inside.issuperset(targets[state]) for state in part)
             (self.closed if stays else self.passing).append(part)
-        # One more state comes before the start, so that play enters every closed component.
-        self._source = len(rows)
-        self._leaving: list[Any] = [0] * len(rows) + [1]
-        self._inflow: list[Row] = [{} for _ in self._leaving]
-        self._inflow[0][self._source] = 1
-        for state, row in enumerate(rows):
-            for target, w in row.items():
-                if target != state:
-                    self._leaving[state] += w
-                    self._inflow[target][state] = w
-
-    def _solve(self, blocks: list[list[int]], rhs: Row) -> Any:
-        return self.chain.solve(blocks, self._leaving, self._inflow, rhs)
 
     @cached_property
-    def _visits(self) -> Any:
-        return self._solve([[self._source], *self.passing], {self._source: 1})
+    def _visits(self) -> Solved:
+        source = len(self.chain.steps)  # play comes from there, so it enters every closed component
+        return self.chain.visits([[source], *self.passing], {source: 1})
+
+    def _inflow(self, states: Iterable[int]) -> list[Row]:
+        return [self.chain.flows.inflow[state] for state in states]
 
     @cached_property
-    def _arrivals(self) -> list[Any]:
+    def _arrivals(self) -> list[Weight]:
         """The weight of ending up in each closed component."""
         if len(self.closed) == 1:
             return [1]
-        entries, _ = self._visits.sums([self._inflow[s] for part in self.closed for s in part])
+        entries, _ = self._visits.sums(self._inflow(s for part in self.closed for s in part))
         each = iter(entries)
         return [sum(next(each) for _ in part) for part in self.closed]
 
     @cached_property
     def _steps(self) -> Row:
         """The row whose weighted sum counts the steps taken from passing states."""
-        return {state: self.chain.rows[state][0] for part in self.passing for state in part}
+        return {state: self.chain.total(state) for part in self.passing for state in part}
 
     def ended(self) -> list[int]:
         return [part[0] for part in self.closed if type(self.states[part[0]]) is End]
@@ -81,18 +72,16 @@ class Outlook:
 
     def chance_to_end(self, mass: Row) -> Number:
         """The chance of an `End` still to come, from these chances of being in each state."""
-        entries, bottom = self._solve(self.passing, mass).sums(
-            [self._inflow[s] for s in self.ended()]
-        )
+        entries, bottom = self.chain.visits(self.passing, mass).sums(self._inflow(self.ended()))
         return self.chain.number(sum(entries), bottom)
 
     def longest(self, goals: list[int]) -> float:
         """The most steps that play can take to reach one of the closed states `goals`."""
-        most = dict.fromkeys(goals, 0.0)
+        most, targets = dict.fromkeys(goals, 0.0), self.chain.targets
         for part in reversed(self.passing):
-            onward = [most[target] for s in part for target in self._rows[s] if target in most]
+            onward = [most[target] for s in part for target in targets[s] if target in most]
             if onward:
-                loops = len(part) > 1 or part[0] in self._rows[part[0]]
+                loops = len(part) > 1 or part[0] in targets[part[0]]
                 most |= dict.fromkeys(part, math.inf if loops else 1 + max(onward))
         return most.get(0, 0)
 
@@ -104,37 +93,40 @@ class Outlook:
     def length_variance(self) -> Number:
         # Starting again from every visit counts each pair of steps: T * (T + 1) / 2 of them.
         tops, first = self._visits.sums([{state: total} for state, total in self._steps.items()])
-        again = self._solve(self.passing, dict(zip(self._steps, tops, strict=True)))
+        again = self.chain.visits(self.passing, dict(zip(self._steps, tops, strict=True)))
         (pairs,), second = again.sums([self._steps])
         mean = sum(tops)
         top = self.chain.net(2 * pairs * first, (first + mean) * mean * second)
         return self.chain.number(top, first * first * second)
 
-    def _returns(self, part: list[int]) -> list[Any]:
+    def _returns(self, part: list[int]) -> list[Weight]:
         """The unknowns of a closed component, from one visit to a state until the next."""
         if len(part) == 1:
             return [1]
-        anchor = self.chain.anchor(part, self._leaving, self._inflow)
+        anchor = self.chain.anchor(part)
         rest = [state for state in part if state != anchor]
-        return list(self._solve([[anchor], rest], {anchor: 1}).sums([{s: 1} for s in part])[0])
+        tops, _ = self.chain.visits([[anchor], rest], {anchor: 1}).sums([{s: 1} for s in part])
+        return tops
 
     @cached_property
     def _settled(self) -> Row:
         """Weights that, times each state's total, give its long-run share of the steps."""
-        rows = self.chain.rows
+        total = self.chain.total
         returns = [dict(zip(part, self._returns(part), strict=True)) for part in self.closed]
-        scales, _ = self.chain.scales([sum(w * rows[s][0] for s, w in r.items()) for r in returns])
+        scales, _ = self.chain.scales([sum(w * total(s) for s, w in r.items()) for r in returns])
         parts = zip(returns, scales, self._arrivals, strict=True)
         return {s: w * scale * arrival for each, scale, arrival in parts for s, w in each.items()}
 
     def long_run(self) -> Distribution:
-        rows = self.chain.rows
-        return self.chain.odds((self.states[s], w * rows[s][0]) for s, w in self._settled.items())
+        total = self.chain.total
+        return self.chain.odds((self.states[s], w * total(s)) for s, w in self._settled.items())
 
-    def _per_step(self, gains: tuple[list[Any], list[Any]], states: Any) -> tuple[Any, Any]:
+    def _per_step(
+        self, gains: tuple[list[Weight], list[Weight]], states: Collection[int]
+    ) -> tuple[Weight, Weight]:
         """What endless play gains in these closed states, and the steps that it takes there."""
         up, down = (sum(self._settled[s] * side[s] for s in states) for side in gains)
-        steps = sum(self._settled[state] * self.chain.rows[state][0] for state in states)
+        steps = sum(self._settled[state] * self.chain.total(state) for state in states)
         return self.chain.net(up, down), steps
 
     def rate(self, amounts: list[int], unit: Fraction) -> Number:
@@ -144,7 +136,7 @@ class Outlook:
     def expected(self, name: str, amounts: list[int], unit: Fraction) -> Number:
         gains, drifts = self.chain.gains(amounts), set()
         for part in self.closed:
-            added = {amounts[leaf[2]] for s in part for leaf in self.chain.steps[s].leaves} - {0}
+            added = {amounts[tally] for s in part for tally in self.chain.steps[s].tallies} - {0}
             if len({amount > 0 for amount in added}) == 2:
                 net = self.chain.number(*self._per_step(gains, part))
                 added = {0 if is_formula(net) else net}

@@ -6,12 +6,11 @@ fractions that mean nothing.
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence, Sized
 
 from rpgrules.common import slips
 from rpgrules.common.text import brief
-from rpgrules.engine.rule import PURE, Rule, RuleError, fault
+from rpgrules.engine.rule import PURE, Rule, RuleError, State, fault
 from rpgrules.engine.states.surroundings import Surroundings
 
 # Ways through a step to try again. The first is for a step that is known to draw random numbers.
@@ -27,8 +26,8 @@ class Audit:
     def __init__(
         self,
         rule: Rule,
-        states: Sequence[Any],
-        kept: Sequence[Any],
+        states: Sequence[State],
+        kept: Sized,
         repeats: Callable[[int], int],
         forget: Callable[[], None],
     ) -> None:
@@ -40,7 +39,7 @@ class Audit:
         self._fault: RuleError | None = None
         self._stale = ""
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_around": None}  # a copy of a game has surroundings of its own
 
     def before_answering(self) -> None:
@@ -88,8 +87,9 @@ class Audit:
         """Run the new states again, if there is reason to."""
         new, suspect = range(self._passed, len(self._kept)), around.unsteady or self._drew
         if suspect or around.changed():
-            ways = _THOROUGH if self._drew else _BRIEF + 10 * len(new) * suspect
-            ways, passes = min(ways, _THOROUGH), ways if suspect else 1
+            ways, passes = _BRIEF, 1
+            if suspect:  # it may differ only now and then, so a small game is gone through again
+                ways = passes = _THOROUGH if self._drew else min(_BRIEF + 10 * len(new), _THOROUGH)
             if (number := self._first_to_differ(new, ways, passes)) is not None:
                 cause = "the step gives different results when it is run again with the same dice"
                 self._fault = fault(self._states[number], cause, PURE)

@@ -5,32 +5,22 @@ import itertools
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import PLAIN, Classes, clash, named_parts
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
-from rpgrules.engine.rule import End, Rule, RuleError, fault
+from rpgrules.engine.rule import End, Rule, RuleError, State, fault
 from rpgrules.engine.states.audit import Audit
 from rpgrules.engine.states.inspector import Inspector
 from rpgrules.engine.states.requests import Amounts
-from rpgrules.engine.states.walker import Merger, Walker
+from rpgrules.engine.states.steps import Steps
+from rpgrules.engine.states.walker import Calls, Merger, Offer, Walker
 
 _LOOKAHEAD = 50_000  # ways through a step, when searching for a tally or an ending
+_OFFERS = 200_000  # choices whose options are kept, in about 80 MB; later ones are found again
 _BULK = 100  # items in a state that take as long to handle as one way through a step
-
-
-class Step(NamedTuple):
-    """All the ways on from one state."""
-
-    total: Any
-    leaves: list[tuple[int, int, int, Any]]
-    """(branch, next state, tally number, weight out of `total`)."""
-    choices: list[tuple[int, int, int]]
-    """As in `Walker`, innermost first."""
-    known: int
-    """How many states had been found once this one was explored."""
 
 
 class Graph:
@@ -39,7 +29,7 @@ class Graph:
     def __init__(
         self,
         rule: Rule,
-        start: Any,
+        start: State,
         merger: Merger,
         exact: bool = False,
         parent: "Graph | None" = None,
@@ -48,21 +38,27 @@ class Graph:
         self.rule, self.merger, self._parent, self._declared = rule, merger, parent, declared
         self._walker = Walker(rule, merger, exact)
         self._inspector, self._amounts = Inspector(start), Amounts()
-        self.states: list[Any] = []
-        self.numbers: dict[Any, int] = {}
-        self.steps: list[Step] = []
-        self.symbolic = False
+        self.states: list[State] = []
+        self.numbers: dict[State, int] = {}
+        self.steps = Steps()
         self.audit = Audit(rule, self.states, self.steps, self._repeats, merger.forget)
-        self._tallies: dict[tuple[Any, ...], tuple[int, dict[str, Fraction]]] = {(): (0, {})}
+        self._tallies: dict[Calls, int] = {(): 0}
+        self._sums: list[dict[str, Fraction]] = [{}]
+        self._offers: dict[int, list[Offer]] = {}
+        self._first_choice: int | None = None
         # A result of the class `_kinds[n]` that equals state n is that state. Any other result has
         # its named parts compared with those met so far, in `_named`.
         self._kinds: list[type | None] = []
         self._named: dict[int, Classes] = {}
         self._bulky: dict[int, int] = {}
-        self._runs = self._items = 0
-        self.planned = False
-        """Whether its choices come from a plan, which is only for the parent's rule as it was."""
+        self._runs = self._items = self._offered = 0
+        self.plans: list[Graph] = []
+        """The graphs of the plans that make its choices. Each is only for its rule as it was."""
         self._add(start)
+
+    @property
+    def symbolic(self) -> bool:
+        return self.steps.symbolic
 
     def reach(self, steps: int | None, choices: bool = False) -> int:
         """Explore the states that `steps` steps start from, and return how many they are."""
@@ -72,20 +68,22 @@ class Graph:
             known = len(self.steps)
             for number in progress(itertools.count(), "Finding states"):
                 if number == edge:
-                    depth, edge = depth + 1, self.steps[number - 1].known
+                    depth, edge = depth + 1, self.steps.known[number - 1]
                 if number == edge or depth == steps:
                     break
                 if number == known:
                     watch.enter_context(self._exploring())
                 if number >= known:
                     self._grow()
-                if self.steps[number].choices and not choices:
-                    raise self._open_choice(self.states[number])
+                if number == self._first_choice and not choices:
+                    raise open_choice(self.states[number], self.steps.choices_of(number)[-1].name)
         return number
 
-    def include(self, state: Any) -> int:
+    def include(self, state: State) -> int:
         """The number of a state that play may also start from, with all that follows explored."""
-        number, _ = self._admit(state, state, ())
+        number: int | None = self._known([state])[0]
+        if number is None:
+            number = self._admit(state, state)
         if type(state) is not self._kinds[number]:
             self._compare(state, state, number)
         if not self.complete():
@@ -96,17 +94,20 @@ class Graph:
 
     def tallies(self) -> list[dict[str, Fraction]]:
         """What each tally number adds."""
-        return [sums for _, sums in self._tallies.values()]
+        return self._sums
 
     def _exploring(self) -> contextlib.AbstractContextManager[None]:
-        if self.planned and self._parent:
-            self._parent.audit.before_running()
+        for graph in self.plans:
+            graph.audit.before_running()
         return self.audit.exploring()
 
-    def _open_choice(self, state: Any) -> RuleError:
+    def offers(self, number: int) -> list[Offer]:
+        """What each choice of a state's step shows, in the order of `Step.choices`."""
+        if number in self._offers or not self.steps.choices_of(number):
+            return self._offers.get(number, [])
         walker = Walker(self.rule, self.merger)
-        frames = (frame for _ in walker.runs(state) for frame in walker.trail)
-        return open_choice(state, next(frame.request[0] for frame in frames if frame.branch))
+        walker.walk(self.states[number])
+        return walker.offers[::-1]
 
     def _grow(self) -> None:
         remedy = "Ask about a number of steps, keep less in the state, or cap what keeps growing"
@@ -121,74 +122,92 @@ class Graph:
             cause = f"The game's {count:,} states need about {8 * self._items // 10**6:,} MB"
             raise limits.refusal("memory", cause, remedy)
         try:
-            step, ways = self._explore(number, self._admit)
+            shape, targets, ways = self._explore(number, admitting=True)
+            if self.steps.shapes[shape].choices:
+                self._keep_offers(number)
+            self.steps.append(shape, targets, len(self.states))
         except BaseException:  # an interrupt can fall between listing a state and numbering it
             del self.states[len(self.numbers) :], self._kinds[len(self.numbers) :]
+            self.steps.mend()
             raise
-        self.steps.append(step)
         self._runs += ways * (1 + self._bulky.pop(number, 0))
 
-    def _explore(self, number: int, admit: Callable[..., tuple[int, int]]) -> tuple[Step, int]:
-        """A state's step, and how many ways there are through it."""
-        states, numbers, tallies, walker = self.states, self.numbers, self._tallies, self._walker
-        state, kinds = states[number], self._kinds
+    def _keep_offers(self, number: int) -> None:
+        if self._first_choice is None:
+            self._first_choice = number
+        if self._offered < _OFFERS:
+            self._offers[number] = self._walker.offers[::-1]
+            self._offered += len(self._walker.offers)
+
+    def _explore(self, number: int, admitting: bool) -> tuple[int, list[int], int]:
+        """A state's shape, its targets, and how many ways there are through its step."""
+        state, walker = self.states[number], self._walker
         if type(state) is End:
-            return Step(1, [(0, number, 0, 1)], [], len(states)), 1
-        ways = []
-        for result, frame in walker.runs(state):
-            try:
-                target, tally = numbers[result], tallies[walker.tallies][0]
-            except (KeyError, TypeError):
-                target, tally = admit(state, result, walker.tallies)
+            return *self.steps.shaped([], [number], (0,)), 1
+        walker.walk(state)
+        results = walker.results
+        targets = self._known(results)
+        try:
+            tallies = tuple(map(self._tallies.__getitem__, walker.calls))
+        except (KeyError, TypeError):
+            tallies = tuple([self._tally(state, calls) for calls in walker.calls])
+        if None in targets:
+            if not admitting:
+                raise LookupError
+            for run, target in enumerate(targets):
+                if target is None:
+                    targets[run] = self._admit(state, results[run])
+        kinds = self._kinds
+        for result, target in zip(results, targets, strict=True):
             if type(result) is not kinds[target]:
                 self._compare(state, result, target)
-            ways.append(((frame.branch, target, tally), frame.top, frame.bottom))
-        total = math.lcm(*{bottom for _, _, bottom in ways})
-        merged: dict[tuple[int, int, int], Any] = {}
-        for key, top, bottom in ways:
-            merged[key] = merged.get(key, 0) + top * (total // bottom)
+        return *self.steps.shaped(walker.openings, targets, tallies), len(results)
+
+    def _known(self, results: list[State]) -> list[Any]:
+        """The number of each result, or None for one that is yet to be checked."""
         try:
-            common = math.gcd(total, *merged.values())
-            leaves = [(*key, int(w) // common) for key, w in merged.items()]
-        except TypeError:
-            common, self.symbolic = 1, True
-            leaves = [(*key, w) for key, w in merged.items()]
-        return Step(total // common, leaves, walker.choices[::-1], len(states)), len(ways)
+            return list(map(self.numbers.get, results))
+        except TypeError:  # one is unhashable, and the check says why
+            return [None] * len(results)
 
     def _repeats(self, number: int) -> int:
         """Run a state's step again: the ways through it, or 0 if anything about it differs."""
-
-        def nothing_new(*_: Any) -> tuple[int, int]:
-            raise LookupError
-
         try:
-            step, ways = self._explore(number, nothing_new)
+            shape, targets, ways = self._explore(number, admitting=False)
         except Exception:  # it raised none the first time
             return 0
-        return ways if step[:3] == self.steps[number][:3] else 0
+        steps = self.steps
+        same = shape == steps.shape_of[number] and targets == list(steps.targets_of(number))
+        return ways if same else 0
 
-    def _admit(self, state: Any, result: Any, calls: tuple[Any, ...]) -> tuple[int, int]:
-        """Check and number a result and a run's tallies, at least one of which is new."""
+    def _tally(self, state: State, calls: Calls) -> int:
+        """The number of one run's tallies, which are checked if they are new."""
+        with contextlib.suppress(KeyError, TypeError):
+            return self._tallies[calls]
+        self._sums.append(self._amounts.added_up(state, calls))
+        number = self._tallies[calls] = len(self._sums) - 1
+        return number
+
+    def _admit(self, state: State, result: State) -> int:
+        """Check and number a result."""
         size = self._inspector.check(state, result)
         if (number := self.numbers.get(result)) is None:
             number = self._add(result)
             self._items += size
             if size > _BULK:
                 self._bulky[number] = size // _BULK
-        with contextlib.suppress(KeyError, TypeError):
-            return number, self._tallies[calls][0]
-        sums = self._amounts.added_up(state, calls)
-        self._tallies[calls] = len(self._tallies), sums
-        return number, len(self._tallies) - 1
+        return number
 
-    def _add(self, state: Any) -> int:
-        named_inside = type(state) not in PLAIN and any(named_parts(state))
-        self._kinds.append(None if named_inside else type(state))
+    def _add(self, state: State) -> int:
+        flat = type(state) in PLAIN or (
+            isinstance(state, tuple) and PLAIN.issuperset(map(type, state))
+        )
+        self._kinds.append(type(state) if flat or not any(named_parts(state)) else None)
         self.states.append(state)
         number = self.numbers[state] = len(self.states) - 1
         return number
 
-    def _compare(self, state: Any, result: Any, number: int) -> None:
+    def _compare(self, state: State, result: State, number: int) -> None:
         """Refuse a result that equals the numbered state, but is made of other classes."""
         if number not in self._named:
             self._named[number] = named_parts(self.states[number])
@@ -202,7 +221,11 @@ class Graph:
 
     def tally_names(self) -> set[str]:
         """The tallies met so far."""
-        return {*self._declared, *(name for _, sums in self._tallies.values() for name in sums)}
+        return {*self._declared, *(name for sums in self._sums for name in sums)}
+
+    def decisions(self) -> list[str]:
+        """The names of the choices met so far."""
+        return list(self._walker.names)
 
     def results(self) -> list[Any]:
         """The results of the Ends met so far."""
@@ -226,7 +249,7 @@ class Graph:
 
     def amounts(self, name: str) -> tuple[list[int], Fraction]:
         """What each tally number adds to `name`, in whole units, and the size of a unit."""
-        amounts = [sums.get(name, Fraction()) for _, sums in self._tallies.values()]
+        amounts = [sums.get(name, Fraction()) for sums in self._sums]
         unit = Fraction(
             math.gcd(*(amount.numerator for amount in amounts)) or 1,
             math.lcm(*(amount.denominator for amount in amounts)),
@@ -234,7 +257,7 @@ class Graph:
         return [int(amount / unit) for amount in amounts], unit
 
 
-def open_choice(state: Any, name: str) -> RuleError:
+def open_choice(state: State, name: str) -> RuleError:
     """The error for asking odds that depend on what a player will choose."""
     return fault(
         state,

@@ -31,17 +31,27 @@ def tally(graph: Graph, name: str) -> tuple[list[int], Fraction]:
     )
 
 
-def ending(graph: Graph, end: End) -> int | None:
-    """The number of an ending's state, or None if play cannot get there."""
+def decision(graph: Graph, name: str) -> None:
+    """Refuse the name of a decision that the game does not have."""
+    if not graph.search(lambda each: name in each.decisions()):
+        names = graph.decisions()
+        close = slips.likely_meant(name, names) or difflib.get_close_matches(str(name), names, 1)
+        hint = f"Did you mean {close[0]!r}? " if close else ""
+        raise RuleError(
+            f"{_never(graph)} has a decision called {brief(name)}. {hint}Its decisions, which "
+            f"table.choose names, are {names}."
+        )
 
-    def number(each: Graph) -> int | None:
-        found = each.numbers.get(end)
-        return found if found is not None and same(each.states[found], end) else None
+
+def ending(graph: Graph, end: End) -> None:
+    """Warn of, or refuse, an ending that play cannot get to."""
+
+    def has_it(each: Graph) -> bool:
+        return end in each.numbers and same(each.states[each.numbers[end]], end)
 
     explored = graph.complete()
-    if not graph.search(lambda each: number(each) is not None):
+    if not graph.search(has_it):
         _doubt(graph, end.result, explored)
-    return number(graph)
 
 
 def _doubt(graph: Graph, asked: Any, explored: bool) -> None:

@@ -1,6 +1,7 @@
 """A table that makes the player's choices, and passes all else on."""
 
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import Any
 
 from rpgrules.common.outcomes import same
@@ -16,13 +17,17 @@ Guide = Callable[[Decision, History], int | None]
 class Guided(Table):
     """Has a guide make the choices of one step."""
 
-    __slots__ = ("_choices", "_guide", "_history", "_state", "_table", "_tallies")
+    __slots__ = ("_choices", "_guide", "_history", "_left", "_state", "_table", "_tallies")
 
-    def __init__(self, table: Table, state: State, guide: Guide) -> None:
-        self._table, self._state, self._guide = table, state, guide
+    def __init__(self, table: Table, state: State, guide: Guide, left: int | None = None) -> None:
+        self._table, self._state, self._guide, self._left = table, state, guide, left
         self._history: History = ()
         self._tallies: tuple[Any, ...] = ()
         self._choices = 0
+
+    def tallied(self, since: int = 0) -> dict[str, Fraction]:
+        """What the step has added to each tally so far."""
+        return Amounts(doubting=False).added_up(self._state, self._tallies[since:])
 
     def _heard(self, answer: Any) -> Any:
         self._history += (answer,)
@@ -42,7 +47,7 @@ class Guided(Table):
         if len(options) == 1:
             return self._table.choose(name, options)
         self._choices += 1
-        place = self._guide(Decision(name, options, self._state, seen), self._history)
+        place = self._guide(Decision(name, options, self._state, seen, self._left), self._history)
         if place is not None:
             return self._table.choose(name, (options[self._heard(place)],))
         pick = self._table.choose(name, options, **seen)
@@ -61,8 +66,8 @@ class Guided(Table):
         history, calls, choices = self._history, len(self._tallies), self._choices
         result = super().resolve(rule, start)
         if self._choices == choices:
-            sums = Amounts(doubting=False).added_up(self._state, self._tallies[calls:])
-            self._history = (*history, (result, frozenset(x for x in sums.items() if x[1])))
+            sums = frozenset((name, n) for name, n in self.tallied(calls).items() if n)
+            self._history = (*history, (result, sums))
         return result
 
     def _at_once(self, rule: Rule, start: State) -> Resolved | None:

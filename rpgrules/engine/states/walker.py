@@ -1,40 +1,51 @@
 """Finds every way through one step, by running it again with other answers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.text import brief
-from rpgrules.engine.rule import PURE, Resolved, Rule, RuleError, State, Table, fault, name_of
+from rpgrules.engine.rule import (
+    PURE,
+    Option,
+    Resolved,
+    Rule,
+    RuleError,
+    State,
+    Table,
+    fault,
+    name_of,
+)
 from rpgrules.engine.states.requests import Fork, Reader, describe, listed
+from rpgrules.engine.states.steps import Opening
+
+_NO_MORE = object()
+
+Calls = tuple[Any, ...]
+"""What one run passed to `tally`: names and amounts, by turns."""
 
 
-@dataclass(slots=True, init=False)
+@dataclass(slots=True)
 class Frame:
-    """One request on the way through a step, and the answer that it is getting.
-
-    The way so far has the chance `top / bottom`, with every choice counted as certain. Each
-    option of a real choice opens a numbered branch; the step starts in branch 0.
-    """
+    """One request on the way through a step, and the answer that it is getting."""
 
     kind: str
     request: Any
     fork: Fork
-    seen: dict[str, Any]
-    index: int
     answer: Any
-    above: Any
-    top: Any
-    bottom: int
-    branch: int
+    later: Iterator[Any]
+    """The answers still to try."""
 
     def __str__(self) -> str:
         return describe(self.kind, self.request, self.answer)
 
 
-_ROOT = Frame()
-_ROOT.top, _ROOT.bottom, _ROOT.branch = 1, 1, 0
+class Offer(NamedTuple):
+    """What a choice shows the player."""
+
+    options: tuple[Option, ...]
+    seen: Mapping[str, Any]
 
 
 class Merger(Protocol):
@@ -50,30 +61,40 @@ class Merger(Protocol):
 class Walker(Table):
     """A table that answers from a trail of frames, and counts through the trails like an odometer.
 
-    After each run, `trail` and `tallies` describe it. After the last, `choices` holds each real
-    choice as (the branch it is in, its first option's branch, one past its last option's).
+    It does as little as it can on each run, and leaves the chances to `steps.ways`.
     """
 
-    __slots__ = ("_ahead", "_merger", "_reader", "_rule", "choices", "tallies", "trail")
+    __slots__ = (
+        *("_ahead", "_merger", "_reader", "_rule", "_tallies"),
+        *("calls", "names", "offers", "openings", "results", "trail"),
+    )
 
     def __init__(self, rule: Rule, merger: Merger, exact: bool = False) -> None:
         self._rule, self._merger, self._reader = rule, merger, Reader(exact)
         self._ahead: Iterator[Frame] = iter(())
+        self._tallies: Calls = ()
         self.trail: list[Frame] = []
-        self.choices: list[tuple[int, int, int]] = []
-        self.tallies: tuple[Any, ...] = ()
-        """Names and amounts, by turns."""
+        self.results: list[State] = []
+        """What each run of the latest walk returned."""
+        self.calls: list[Calls] = []
+        self.openings: list[Opening] = []
+        self.offers: list[Offer] = []
+        """For each choice of two or more options, in the order met."""
+        self.names: dict[str, None] = {}
+        """The choices met in any walk, those with one option included."""
 
-    def runs(self, state: Any) -> Iterator[tuple[Any, Frame]]:
-        """For every way through the step, what it returned and its last frame."""
+    def walk(self, state: State, after_each: Callable[[], None] | None = None) -> None:
+        """Run the step in every way that it can go."""
         rule, self._reader.state = self._rule, state
         trail = self.trail = []
-        self.choices = []
+        results = self.results = []
+        calls = self.calls = []
+        self.openings, self.offers = [], []
         for _ in range(limits.paths):
             ahead = self._ahead = iter(trail)
-            self.tallies = ()
+            self._tallies = ()
             try:
-                result = rule(state, self)
+                results.append(rule(state, self))
             except (RuleError, TooLarge):
                 raise
             except Exception as error:
@@ -82,17 +103,13 @@ class Walker(Table):
                 raise
             for frame in ahead:
                 self._changed(frame, "nothing")
-            yield result, trail[-1] if trail else _ROOT
+            calls.append(self._tallies)
+            if after_each:
+                after_each()
             while trail:
                 frame = trail[-1]
-                answers, weights, _ = frame.fork
-                index = frame.index = frame.index + 1
-                if index < len(answers):
-                    frame.answer = answers[index]
-                    if weights:
-                        frame.top = frame.above * weights[index]
-                    else:
-                        frame.branch += 1
+                answer = frame.answer = next(frame.later, _NO_MORE)
+                if answer is not _NO_MORE:
                     break
                 trail.pop()
             else:
@@ -115,13 +132,14 @@ class Walker(Table):
                 f"In state {brief(self._reader.state)}, the step keeps on rolling",
                 'Make each round of a loop its own step, or use exploding dice ("d6!")',
             )
-        if len(fork.answers) > limits.paths:
+        answers, weights, total = fork
+        if (count := len(answers)) > limits.paths:
             raise self._too_many()
-        last, frame = trail[-1] if trail else _ROOT, Frame()
-        answers, weights, total = frame.fork = fork
-        frame.kind, frame.request, frame.index, frame.answer = kind, request, 0, answers[0]
-        frame.above, frame.bottom, frame.branch = last.top, last.bottom * total, last.branch
-        frame.top = last.top * weights[0] if weights else last.top
+        if count > 1:
+            name = "" if weights else request[0]
+            self.openings.append((len(self.results), weights, total, name))
+        later = iter(answers)
+        frame = Frame(kind, request, fork, next(later), later)
         trail.append(frame)
         return frame
 
@@ -163,25 +181,24 @@ class Walker(Table):
             return frame.answer
         return self._ask(frame, "chance", p)
 
-    def choose(self, name: str, options: Iterable[Any], **seen: Any) -> Any:
-        options = listed(self._reader.state, name, options)
+    def choose(self, name: str, options: Iterable[Option], **seen: Any) -> Option:
+        if type(options) is not tuple or not options:
+            options = listed(self._reader.state, name, options)
         frame = next(self._ahead, None)
         if frame is None:
-            frame = self._open("choose", (name, options), Fork(options, (), 1))
-            frame.seen = seen
+            frame = self._open("choose", (name, options), Fork(options, (), len(options)))
+            self.names[name] = None
             if len(options) > 1:
-                first = self.choices[-1][2] if self.choices else 1
-                self.choices.append((frame.branch, first, first + len(options)))
-                frame.branch = first
+                self.offers.append(Offer(options, seen))
         elif frame.request != (name, options):
             self._changed(frame, _call("choose", (name, options)))
         return frame.answer
 
     def _at_once(self, rule: Rule, start: State) -> Resolved | None:
-        ahead, tallies, depth = self._ahead, self.tallies, len(self.trail)
+        ahead, tallies, depth = self._ahead, self._tallies, len(self.trail)
         self._ahead = iter(())
         fork = self._merger.fork(rule, start)
-        if self.tallies is not tallies or len(self.trail) != depth:
+        if self._tallies is not tallies or len(self.trail) != depth:
             cause = f"the sub-rule {name_of(rule)} uses the table of the step around it"
             raise fault(self._reader.state, cause, "Use the table that is its own second argument")
         self._ahead = ahead
@@ -194,7 +211,7 @@ class Walker(Table):
         return outcome
 
     def tally(self, name: str, amount: Any = 1) -> None:
-        self.tallies += (name, amount)
+        self._tallies += (name, amount)
 
 
 def _call(kind: str, request: Any) -> str:

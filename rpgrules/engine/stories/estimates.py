@@ -1,31 +1,35 @@
 """Tables about a rule: the ways through one step, and estimates from many playthroughs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import numpy
 import pandas
 from scipy import stats
 
 from rpgrules.common.exact import canonical, ratio
-from rpgrules.engine.rule import End, Rule
+from rpgrules.engine.rule import End, Rule, State
+from rpgrules.engine.states.carried import bare
 from rpgrules.engine.states.graph import Graph
 from rpgrules.engine.states.requests import Amounts
+from rpgrules.engine.states.steps import ways
 from rpgrules.engine.states.walker import Walker
 from rpgrules.engine.stories.narrator import Story
 from rpgrules.engine.subrules import Subrules
 
 
-def paths(rule: Rule, state: Any, shown: Callable[[Any], Any]) -> pandas.DataFrame:
+def paths(rule: Rule, state: State) -> pandas.DataFrame:
     """A row for each way through the step. A chance counts the choices on its way as made."""
     Graph(rule, state, subrules := Subrules()).reach(1, choices=True)  # for its checks
     walker, amounts, rows = Walker(rule, subrules), Amounts(), []
-    for result, last in walker.runs(state):
-        way = ", ".join(map(str, walker.trail))
-        sums = amounts.added_up(state, walker.tallies)
+    texts: list[str] = []
+    walker.walk(state, lambda: texts.append(", ".join(map(str, walker.trail))))
+    chances, _ = ways(walker.openings, len(texts))
+    runs = zip(texts, chances, walker.results, walker.calls, strict=True)
+    for text, (_, top, bottom), result, calls in runs:
+        sums = amounts.added_up(state, calls)
         tallies = {name: canonical(n) for name, n in sums.items()}
-        rows.append(([way, ratio(last.top, last.bottom), shown(result)], tallies))
+        rows.append(([text, ratio(top, bottom), bare(result)], tallies))
     names = list(dict.fromkeys(name for _, tallies in rows for name in tallies))
     cells = [[*row, *(tallies.get(name, 0) for name in names)] for row, tallies in rows]
     return pandas.DataFrame(cells, columns=["path", "chance", "next", *names])

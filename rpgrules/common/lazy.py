@@ -1,0 +1,32 @@
+"""A list whose items are made when they are asked for, and not kept."""
+
+from collections.abc import Callable, Iterator
+from typing import Generic, Protocol, TypeVar
+
+T = TypeVar("T", covariant=True)
+
+
+class Numbered(Protocol[T]):
+    """What a list and a `Lazy` have in common."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, number: int, /) -> T: ...
+
+    def __iter__(self) -> Iterator[T]: ...
+
+
+class Lazy(Generic[T]):
+    """`item(0)` to `item(length - 1)`."""
+
+    def __init__(self, length: int, item: Callable[[int], T]) -> None:
+        self._length, self._item = length, item
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, number: int) -> T:
+        return self._item(number)
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self._item, range(self._length))

@@ -1,0 +1,192 @@
+"""Best play put into words and rows: what to do at each decision, and how much that matters."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from rpgrules.common import slips
+from rpgrules.common.exact import Number
+from rpgrules.common.outcomes import same
+from rpgrules.common.text import brief, decimal
+from rpgrules.engine.best.one_step import Picks
+from rpgrules.engine.best.strategy import Moment, Point, Strategy
+from rpgrules.engine.rule import Option
+from rpgrules.engine.states.carried import bare
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Advice:
+    """One decision, with the value of each option if all later play is best."""
+
+    decision: str
+    seen: Mapping[str, Any]
+    best: tuple[Option, ...]
+    """All the best options. The plan takes the first."""
+    values: dict[Option, Number]
+    margin: Number
+    """The best option's lead over the next; 0 in a tie."""
+    earlier: str = ""
+    """The step's rolls and choices so far, where they are needed to tell this from another."""
+
+    def __repr__(self) -> str:
+        seen = [f"{name}={brief(value)}" for name, value in self.seen.items()]
+        given = ", ".join(filter(None, [*seen, self.earlier and f"after {self.earlier}"]))
+        values = ", ".join(f"{brief(x, str)} {decimal(n)}" for x, n in self.values.items())
+        best = " or ".join(brief(option, str) for option in self.best)
+        return f"{self.decision}{given and f' ({given})'}: {best} [{values}]"
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    """Choices in one step that look the same to the player, and get the same pick."""
+
+    strategy: Strategy
+    moment: Moment
+    points: list[Point]
+    told_apart: bool
+    """Whether there is another case that looks the same."""
+
+    @property
+    def pick(self) -> Option:
+        return _pick(self.points[0], self.strategy.picks(self.moment))
+
+    @property
+    def earlier(self) -> str:
+        if not self.told_apart:
+            return ""
+        trails = self.strategy.trails(self.strategy.arena.state(self.moment.position))
+        return dict(trails.values())[self.points[0].place]
+
+    def advice(self) -> Advice:
+        """Where there are several choices, a value is the mean over those that offer the option."""
+        strategy, first = self.strategy, self.points[0]
+        ways: dict[Option, list[int]] = {}
+        bests = []
+        for point in self.points:
+            options = [_key(option) for option in point.offer.options]
+            for option, branch in zip(options, point.choice.branches, strict=True):
+                ways.setdefault(option, []).append(branch)
+            bests.append([options[place] for place in strategy.best(self.moment, point)])
+        best = [x for x in dict.fromkeys(bests[0]) if all(x in each for each in bests)]
+        values = dict(zip(ways, strategy.values(self.moment, list(ways.values())), strict=True))
+        lead = values[best[0]]
+        leads = [
+            abs(lead - value) for x, value in values.items() if x not in best and value != lead
+        ]
+        margin = (
+            min(leads) if leads and len(best) == 1 else 0.0 if strategy.rounded else sympy.S.Zero
+        )
+        return Advice(
+            first.choice.name, first.offer.seen, tuple(best), values, margin, self.earlier
+        )
+
+
+def _key(option: Option) -> Option:
+    """An option as a dict's key: itself, or its text if it is a list or the like."""
+    try:
+        hash(option)
+    except TypeError:
+        return repr(option)
+    return option
+
+
+def _pick(point: Point, picks: Picks) -> Option:
+    return point.offer.options[picks[point.place] - point.choice.branches.start]
+
+
+def _entered(points: Sequence[Point], picks: Picks) -> list[Point]:
+    """The choices that play comes to under these picks."""
+    branches, found = {0}, []
+    for point in points:
+        if point.choice.parent in branches:
+            branches.add(picks[point.place])
+            found.append(point)
+    return found
+
+
+def _looks(points: Sequence[Point]) -> dict[int, str]:
+    """All that a player knows at each choice: what it shows, and the step's earlier choices."""
+    before, looks = {0: ""}, {}
+    for place, (parent, branches, name), offer in points:
+        looks[place] = f"{before[parent]}{name}{offer.options}"
+        before |= {branch: f"{looks[place]}{n}" for n, branch in enumerate(branches)}
+    return looks
+
+
+def cases(strategy: Strategy, moment: Moment, everywhere: bool, finely: bool) -> Iterator[Case]:
+    """The decisions of one step. `finely` parts those with other options or earlier choices."""
+    picks, points = strategy.picks(moment), strategy.points(moment.position)
+    looks = _looks(points) if finely else {}
+    alike: dict[str, dict[str, list[Point]]] = {}
+    for point in points if everywhere else _entered(points, picks):
+        groups = alike.setdefault(repr((point.choice.name, point.offer.seen)), {})
+        groups.setdefault(looks.get(point.place, ""), []).append(point)
+    for groups in alike.values():
+        for group in groups.values():
+            if all(same(_pick(point, picks), _pick(group[0], picks)) for point in group):
+                yield Case(strategy, moment, group, len(groups) > 1)
+            else:
+                yield from (Case(strategy, moment, [point], True) for point in group)
+
+
+def peeks(strategy: Strategy) -> dict[str, str]:
+    """For each decision whose best option depends on a roll that it does not show, a warning."""
+    arena, steps, found = strategy.arena, strategy.graph.steps, dict[str, str]()
+    repeats = {
+        number
+        for number, shape in enumerate(steps.shapes)
+        if len({(choice.parent, choice.name) for choice in shape.choices}) < len(shape.choices)
+    }
+    if not repeats:
+        return found
+    twins = {
+        position: groups
+        for position in range(arena.count)
+        if steps.shape_of[arena.state(position)] in repeats
+        if (groups := _twins(strategy.points(position)))
+    }
+    # An opponent's peek counts also where it keeps the player away.
+    for moment, picks in strategy.visited(everywhere=arena.opposed) if twins else ():
+        for group in twins.get(moment.position, ()):
+            name = group[0].choice.name
+            if name in found or len({picks[p.place] - p.choice.branches.start for p in group}) == 1:
+                continue
+            if not arena.opposed and group[0] not in _entered(
+                strategy.points(moment.position), picks
+            ):
+                continue
+            if not set.intersection(*(set(strategy.best(moment, point)) for point in group)):
+                found[name] = _peek(strategy, moment, group)
+    return found
+
+
+def _twins(points: list[Point]) -> list[list[Point]]:
+    """The groups of choices that show something, and differ only in rolls that they do not show."""
+    groups: dict[tuple[int, str, str], list[Point]] = {}
+    for point in points:
+        if point.offer.seen:
+            key = point.choice.parent, point.choice.name, repr(point.offer)
+            groups.setdefault(key, []).append(point)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _peek(strategy: Strategy, moment: Moment, group: list[Point]) -> str:
+    def told(point: Point) -> str:
+        case = Case(strategy, moment, [point], True)
+        return f"{brief(case.pick)} after {case.earlier}"
+
+    one, usual = group[0], strategy.best(moment, group[0])[0]
+    other = next(point for point in group if usual not in strategy.best(moment, point))
+    return (
+        f"The plan peeks. In state {brief(bare(strategy.state(moment.position)))}, it answers "
+        f"{one.choice.name!r} with {told(one)}, but with {told(other)}, though the choice shows "
+        f"only {brief(dict(one.offer.seen))} both times. If the player knows that roll, show it in "
+        "table.choose. If not, make it after the choice."
+    )
+
+
+def warn_of_peeks(strategy: Strategy) -> None:
+    for message in peeks(strategy).values():
+        slips.warn(message)
