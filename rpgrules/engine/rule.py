@@ -98,14 +98,15 @@ class Table(ABC):
     def note(self, text: object) -> None:  # noqa: B027 (only a story listens)
         """Add a line to the story of a playthrough."""
 
-    def resolve(self, rule: Rule, start: State) -> Any:
+    def resolve(self, rule: Rule, start: State, odds: Any = None) -> Any:
         """Play a sub-rule, which is a step function, from `start` to its `End`: its result.
 
         For odds, the ways to one result count as one, and are worked out once. It may loop.
+        Where `odds` gives its results' chances, they are rolled in its place, except in a story.
         """
         if not callable(rule):
             raise TypeError(f"resolve takes a function of a state and a table, not {brief(rule)}")
-        if (outcome := self._at_once(rule, start)) is not None:
+        if (outcome := self._at_once(rule, start, odds)) is not None:
             for name, amount in outcome.tallies:
                 self.tally(name, amount)
             return outcome.result
@@ -120,9 +121,9 @@ class Table(ABC):
         cause = f"The sub-rule {name_of(rule)} is still going on, at {brief(state)}"
         raise limits.refusal("depth", cause, "Make a loop that has choices into steps of the game")
 
-    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
+    def _at_once(self, rule: Rule, start: State, odds: object) -> Resolved | None:
         """How a sub-rule came out, where there is no need to play it through."""
-        return None
+        return None if odds is None else Resolved(self.roll(odds), ())
 
 
 @dataclasses.dataclass(frozen=True)

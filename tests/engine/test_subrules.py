@@ -56,6 +56,17 @@ def test_a_script_may_give_a_result_that_is_no_first_die():
         once(exploding, 0).replay([12])
 
 
+def test_known_odds_stand_in_for_it_except_in_a_story():
+    def step(_, table):
+        total = table.resolve(exploding, 0, odds=dice("d6!").capped(15))
+        table.tally("n", table.choose("take", [7, total], total=total))
+        return End()
+
+    plan = Game(step, 0).best("n")
+    assert len(Game(step, 0).paths()) == 2 * len(dice("d6!").capped(15))
+    assert plan.game.replay([6, 3]).lines == [["d6: 6", "d6: 3", "take: 9", "n +9"]]
+
+
 def test_it_is_worked_out_once_and_again_when_what_it_captures_differs():
     def step(count, table):
         dc = 3 + count % 2

@@ -61,17 +61,17 @@ class Guided(Table):
     def note(self, text: object) -> None:
         self._table.note(text)
 
-    def resolve(self, rule: Rule, start: State) -> Any:
+    def resolve(self, rule: Rule, start: State, odds: Any = None) -> Any:
         """A sub-rule with no choice counts as one answer, whether or not it is played through."""
         history, calls, choices = self._history, len(self._tallies), self._choices
-        result = super().resolve(rule, start)
+        result = super().resolve(rule, start, odds)
         if self._choices == choices:
             sums = frozenset((name, n) for name, n in self.tallied(calls).items() if n)
             self._history = (*history, (result, sums))
         return result
 
-    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
-        return self._table._at_once(rule, start)
+    def _at_once(self, rule: Rule, start: State, odds: object) -> Resolved | None:
+        return self._table._at_once(rule, start, odds)
 
 
 def place_of(pick: Any, decision: Decision, chooser: str) -> int:

@@ -194,7 +194,9 @@ class Walker(Table):
             self._changed(frame, _call("choose", (name, options)))
         return frame.answer
 
-    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
+    def _at_once(self, rule: Rule, start: State, odds: object) -> Resolved | None:
+        if odds is not None:
+            return super()._at_once(rule, start, odds)
         ahead, tallies, depth = self._ahead, self._tallies, len(self.trail)
         self._ahead = iter(())
         fork = self._merger.fork(rule, start)

@@ -150,6 +150,9 @@ class Narrator(Table):
         if amount:
             self._lines.append(f"{name} {'+' * (amount > 0)}{amount}")
 
+    def _at_once(self, rule: Rule, start: State, odds: object) -> Resolved | None:
+        return None
+
     def note(self, text: object) -> None:
         self._lines.append(str(text))
 
@@ -191,10 +194,6 @@ class Improviser(Sampler):
         return self._random.randrange(len(decision.options)), " (picked at random)"
 
 
-class _Impossible(RuleError):
-    """A scripted roll that the dice cannot make."""
-
-
 class Script(Narrator):
     """Dice and choices from two lists."""
 
@@ -203,6 +202,8 @@ class Script(Narrator):
         choices = [choices] if isinstance(choices, str) else choices
         self._left = {"rolls": deque(rolls), "choices": deque(choices)}
         self._subrules = Subrules()
+        self.refused = False
+        """Whether it has met a roll that the dice cannot make."""
 
     def spent(self) -> bool:
         return not any(self._left.values())
@@ -240,9 +241,10 @@ class Script(Narrator):
 
     def _refuse(self, roll: object, purpose: str, remedy: str) -> NoReturn:
         cause = f"the roll {roll!r} is impossible for {purpose}"
-        raise _Impossible(*fault(self._reader.state, cause, remedy).args)
+        self.refused = True
+        raise fault(self._reader.state, cause, remedy)
 
-    def _at_once(self, rule: Rule, start: State) -> Resolved | None:
+    def _at_once(self, rule: Rule, start: State, odds: object) -> Resolved | None:
         """A script may give a sub-rule's result, where that cannot be taken for its first die."""
         rolls = self._left["rolls"]
         if not rolls or _can_open(rule, start, rolls[0]):
@@ -275,12 +277,9 @@ class Script(Narrator):
 def _can_open(rule: Rule, start: State, roll: object) -> bool:
     """Whether a sub-rule's first die, if it has one, can show this roll."""
     trial, state = Script([roll], ()), start
-    with contextlib.suppress(RuleError):  # the trial's script runs out
-        try:
-            for _ in range(limits.depth):
-                if type(state) is End or trial.spent():
-                    break
-                state = rule(state, trial)
-        except _Impossible:
-            return False
-    return True
+    with contextlib.suppress(RuleError):  # the roll is refused, or the script runs out after it
+        for _ in range(limits.depth):
+            if type(state) is End or trial.spent():
+                break
+            state = rule(state, trial)
+    return not trial.refused
