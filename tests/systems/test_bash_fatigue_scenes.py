@@ -8,10 +8,11 @@ from fractions import Fraction
 import pytest
 from sympy import Rational
 
-from rpgrules import RuleError, TooLarge, limits
+from rpgrules import Game, RuleError, TooLarge, limits
 from rpgrules.systems.bash_fatigue import (
     Character,
     Rules,
+    baseline,
     check_chance,
     habit,
     pass_chance,
@@ -117,23 +118,25 @@ def test_the_dice_that_a_story_tells_replay_that_story():
 
 @pytest.mark.parametrize("threshold", [-2, 4, 7, 12, 25])
 @pytest.mark.parametrize("difficulty", [0, 10, 24, 50])
-def test_the_shortcut_has_the_odds_of_the_dice(threshold, difficulty):
-    def ways(game):
-        paths = game.paths()
-        paths["path"] = paths["path"].str.replace("explosion:", "roll:")
+def test_the_closed_form_has_the_odds_of_the_dice(threshold, difficulty, monkeypatch):
+    def ways():
+        paths = scene(threshold, 3, difficulty, hero_points=1).paths()
         return sorted(paths.itertuples(index=False))
 
-    game = scene(threshold, 3, difficulty, hero_points=1)
-    assert ways(game) == ways(game.full)
+    closed = [(path.replace("roll:", "explosion:"), *rest) for path, *rest in ways()]
+    monkeypatch.setattr(baseline, "bands", lambda start: None)  # so it is worked out die by die
+    assert ways() == sorted(closed)
 
 
-def test_a_plan_tells_explosions_as_bands_or_from_the_full_game_as_dice():
+def test_a_plan_and_a_wrapped_step_tell_explosions_die_by_die():
     game = scene(6, 3, 30, hero_points=1)
-    quick, full = game.best("successes", steps=3), game.full.best("successes", steps=3)
-    assert quick.value == full.value
-    banded = quick.game.replay([(3, 3), "10 or more"], steps=1)
-    assert banded.tallies == full.game.replay([(3, 3), 3, 1], steps=1).tallies
-    assert banded.tallies["successes"] == 1
+    plan = game.best("successes", steps=3)
+    wrapped = Game(lambda hero, table: game.step(hero, table), game.start).following(habit())
+    for each in (plan.game, wrapped):
+        story = each.replay([(3, 3), 3, 1], steps=1)
+        assert story.lines[0][2:4] == ["d6: 3", "d6: 1"]
+        assert story.tallies["successes"] == 1
+        assert each.replay([(3, 3), "10 or more"], steps=1).tallies == story.tallies
 
 
 def test_doubles_at_the_threshold_explode_unasked_and_at_no_risk():

@@ -3,7 +3,7 @@
 import functools
 from typing import NamedTuple
 
-from rpgrules import End, Number, Odds, Table, checks, d, pool
+from rpgrules import Distribution, End, Number, Odds, Table, checks, d, pool
 
 DICE = pool("2d6")  # Clause 1
 
@@ -55,7 +55,16 @@ def explode(start: Explosion, table: Table) -> str:
         total = min(total + die, start.high)
         return total if die == start.face else End(start.band(total))
 
-    return str(table.resolve(explosion, start.total))
+    return str(table.resolve(explosion, start.total, odds=bands(start)))
+
+
+@functools.lru_cache(maxsize=4096)
+def bands(start: Explosion) -> Distribution:
+    """The chances of what `explode` gives, from the closed form, which is several times quicker."""
+    face, total, low, high = start
+    reach_low, reach_high = map(exploded(total, face).at_least, (low, high))
+    chances = {low - 1: 1 - reach_low, low: reach_low - reach_high} | {high: reach_high}
+    return Distribution(chances).map(start.band)
 
 
 @functools.cache

@@ -9,7 +9,6 @@ from .baseline import DICE, doubled, needed_roll, roll
 from .heroes import Character
 from .play import Hero, Scene, Use
 from .rules import Rules
-from .shortcut import QuickGame, explode_at_once
 
 _TOP_RANK = 100
 _TALLIES = ("successes", "fatigue")
@@ -43,10 +42,7 @@ def scene(
     }
     setting = Scene(sheet.threshold - sheet.short_term, uses, quick, sheet.rules)
     start = Hero(sheet.short_term, checks.whole("hero_points", hero_points, 0))
-    return QuickGame(_game(setting._replace(explode=explode_at_once), start), _game(setting, start))
 
-
-def _game(setting: Scene, start: Hero) -> Game:
     def panel(hero: Hero, table: Table) -> Hero:
         # The digits of the exact chances up to a threshold grow as its square.
         if max(now := setting.threshold + hero.fatigue, 0) ** 2 > limits.dice:

@@ -1,6 +1,5 @@
 """One panel, in the order of the clauses in docs/systems/bash_fatigue.md."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from rpgrules import Table
@@ -31,7 +30,6 @@ class Scene(NamedTuple):
     uses: dict[str, Use]
     quick_recovery: bool
     rules: Rules
-    explode: Callable[[Explosion, Table], str] = explode
 
 
 def panel(scene: Scene, hero: Hero, table: Table) -> Hero:
@@ -45,7 +43,7 @@ def panel(scene: Scene, hero: Hero, table: Table) -> Hero:
     use = scene.uses[action]  # Clause 9
     if use.cost == 0 and rules.free_powers_skip_check:  # Clause 16
         threshold = 0
-    passed, reached = fatigue_check(scene, use, threshold, table)
+    passed, reached = fatigue_check(use, threshold, table)
     if passed:  # Clause 7
         gained = min(rules.fatigue_on_pass, use.cost)  # Clause 18
         if reached:
@@ -62,7 +60,7 @@ def panel(scene: Scene, hero: Hero, table: Table) -> Hero:
     return Hero(fatigue + gained, points)
 
 
-def fatigue_check(scene: Scene, use: Use, threshold: int, table: Table) -> tuple[bool, bool]:
+def fatigue_check(use: Use, threshold: int, table: Table) -> tuple[bool, bool]:
     """Clause 7: whether one roll passes the check, and whether it reaches the difficulty."""
     total, face = THROWS[table.resolve(throw, ())]
     if not face:
@@ -72,5 +70,5 @@ def fatigue_check(scene: Scene, use: Use, threshold: int, table: Table) -> tuple
         if table.choose("doubles", ("keep", "explode"), **seen) == "keep":
             return True, total >= use.needed
     low = max(threshold, total)
-    band = scene.explode(Explosion(face, total, low, max(low, use.needed)), table)
+    band = explode(Explosion(face, total, low, max(low, use.needed)), table)
     return not band.startswith("under"), band.endswith("or more")
