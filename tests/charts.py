@@ -82,8 +82,7 @@ def check(view):
         assert [(box.x + 0.5, box.y + 0.5) for box in chart.cells] == [cell[:2] for cell in cells]
         assert all(box.tip.endswith(cell[2]) for box, cell in zip(chart.cells, cells, strict=True))
         if view.data.has_words:
-            named = {pen.colour: text.rpartition(": ")[2] for text, pen in chart.keys}
-            assert [named[box.colour] for box in chart.cells] == [cell[2] for cell in cells]
+            check_advice(chart, [cell[2] for cell in cells])
     else:
         names, *columns = zip(*(row for row in rows if row[0] not in edges), strict=True)
         if ax.lines:
@@ -105,6 +104,22 @@ def check(view):
             ]
             assert len({pen.colour for _, pen in chart.keys}) == len(columns)
     assert misfits(picture) == []
+
+
+def check_advice(chart, cells):
+    """Each cell has its word's colour or that of a tie, and a bar as long as its gain."""
+    keys = {pen.colour: text for text, pen in chart.keys}
+    gains = []
+    for box, cell in zip(chart.cells, cells, strict=True):
+        word, gain = re.fullmatch(r"(.*?)\??(?: \+(\S+)(?: to \S+)?)?", cell).groups()
+        if word.startswith("tie: "):
+            assert keys[box.colour].lstrip("= ").startswith("tie") and not gain
+        else:
+            assert keys[box.colour].rpartition(": ")[2] == word
+        gains += [number(gain)] if gain else []
+    longest = max((box.width for box in chart.gauges), default=1)
+    shares = [box.width / longest for box in chart.gauges]
+    assert shares == pytest.approx([gain / max(gains) for gain in gains], abs=0.12)
 
 
 def misfits(figure):

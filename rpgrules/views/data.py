@@ -77,6 +77,8 @@ class Data:
     legend: str = ""
     chances: bool = False
     """Whether the result itself says that its values are chances."""
+    doubts: tuple[str, ...] = ()
+    """What could not be made out in reading it."""
 
     @cached_property
     def xs(self) -> list[Outcome]:
@@ -132,6 +134,7 @@ def overlay(parts: Mapping[str, Data]) -> Data:
     A named series that is the same in all of them, such as a baseline, is there once.
     """
     first, *others = parts.values()
+    doubts = tuple(dict.fromkeys(doubt for part in parts.values() for doubt in part.doubts))
     if all(part.xs == [""] and len(part.series) == 1 for part in parts.values()):
         points = {label: part.series[0].points[""] for label, part in parts.items()}
         return Data([Series("", points)])  # single numbers become named bars
@@ -153,4 +156,4 @@ def overlay(parts: Mapping[str, Data]) -> Data:
         if each not in shared
     ]
     chances = all(part.chances for part in parts.values())
-    return replace(first, series=shared + series, chances=chances)
+    return replace(first, series=shared + series, chances=chances, doubts=doubts)

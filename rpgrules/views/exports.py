@@ -10,6 +10,7 @@ from rpgrules.common.exact import is_number
 from rpgrules.common.text import decimal, digits
 from rpgrules.views.data import Value, size
 from rpgrules.views.layout import Layout
+from rpgrules.views.verdicts import Verdict
 from rpgrules.views.view import View
 
 
@@ -28,9 +29,17 @@ def _inert(label: object) -> str:
 
 
 def as_csv(view: View) -> bytes:
-    """Each series as a column of decimals and one of exact fractions, then what they are of."""
+    """Each series as a column of decimals and one of exact fractions, then what they are of.
+
+    Advice has a column of words and, if it is a plan's, one of the least that each choice gains.
+    """
+    judged = any(isinstance(y, Verdict) for y in view.data.ys)
+    second = " (gain)" if judged else " (exact)"
 
     def cells(y: Value) -> list[str]:
+        if isinstance(y, Verdict):
+            gain = cells(y.leads[0])[0] if y.leads else "0" * y.is_tie
+            return [_inert(y + "?" * bool(y.doubt)), gain]
         if y is None or isinstance(y, str):
             return [_inert(y or ""), ""]
         rounded = repr(size(y)) if y == 0 or 1e-300 < abs(size(y)) < 1e300 else decimal(y, 12)
@@ -39,11 +48,11 @@ def as_csv(view: View) -> bytes:
     (across, *names), rows = view.values
     if view.data.has_tails and view.reading and not view.look.heat:
         names = [f"{name}, {view.look.showing}" for name in names]
-    lines = [[_inert(across), *(_inert(n + end) for n in names for end in ("", " (exact)"))]]
+    lines = [[_inert(across), *(_inert(n + end) for n in names for end in ("", second))]]
     lines += [
         [_inert(x), *(cell for y in ys for cell in cells(y))] for x, ys in rows + view.summary
     ]
-    if view.data.has_words:
+    if view.data.has_words and not judged:
         lines = [[line[0], *line[1::2]] for line in lines]
     about = [("Title", view.title), ("Settings", view.settings), ("Shows", view.look.ylabel)]
     for name, text in [*about, *(("Note", note) for note in view.notes)]:

@@ -13,8 +13,10 @@ from rpgrules.common import slips
 from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.faces import Outcome
+from rpgrules.views import plans
 from rpgrules.views.data import Data, Series
 from rpgrules.views.reading import curve, read, value, words
+from rpgrules.views.verdicts import Verdict
 
 
 class _About(TypedDict, total=False):
@@ -32,6 +34,26 @@ class _About(TypedDict, total=False):
 
 
 def read_frame(frame: pandas.DataFrame) -> Data:
+    frame = plans.unshared(frame)
+    if (rows := plans.as_long(frame)) is not None:
+        return _doubting(_read_long(rows, {}))
+    data = _read_plain(frame)
+    return _doubting(data) if plans.is_advice(frame, data.has_words) else data
+
+
+def read_column(column: pandas.Series) -> Data:
+    xlabel, ylabel = (str(name or "") for name in (column.index.name, column.name))
+    data = replace(read(plans.unshared(column).to_dict()), xlabel=xlabel, ylabel=ylabel)
+    return _doubting(data) if plans.is_advice(column, data.has_words) else data
+
+
+def _doubting(advice: Data) -> Data:
+    """Advice, with a word of warning if any of it has lost its ties."""
+    is_traced = all(isinstance(y, Verdict) for y in advice.ys)
+    return advice if is_traced else replace(advice, doubts=(plans.UNKNOWN,))
+
+
+def _read_plain(frame: pandas.DataFrame) -> Data:
     about: _About = frame.attrs.get("rpgrules", {})
     is_ours = about.get("value") in frame.columns and not any(frame.index.names)
     if frame.shape[1] > 1 and (is_ours or _is_long(frame)):
@@ -76,7 +98,11 @@ def _read_long(frame: pandas.DataFrame, about: _About) -> Data:
     curves: dict[str, dict[Outcome, Number]] = {}
     for x, *settings, y in frame[columns].itertuples(index=False):
         name = ", ".join(map(str, settings))
-        if value(curves.setdefault(name, {}).setdefault(x, y)) != value(y):
+        before = curves.setdefault(name, {}).setdefault(x, y)
+        if before is y:
+            continue
+        curves[name][x] = plans.joined(before, y)
+        if before != y and (isinstance(y, str) or value(before) != value(y)):
             raise ValueError(
                 f"Rows disagree at {across} {x}, {name}".rstrip(", ")
                 + ". Keep the column that tells them apart, or pick rows with one value of it"

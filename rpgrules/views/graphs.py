@@ -8,6 +8,7 @@ from rpgrules.views import layout
 from rpgrules.views.data import Series, Value, size
 from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Line, Pen, text_width
 from rpgrules.views.scale import Scale
+from rpgrules.views.verdicts import Verdict
 from rpgrules.views.view import View
 
 _HEIGHT = 260
@@ -44,7 +45,12 @@ def caption(y: Value, view: View) -> str:
 
 def tip(view: View, x: object, series: list[Series]) -> str:
     """What hovering shows: the values at one x."""
-    write = percent if view.look.percent else decimal
+
+    def write(y: Value) -> str:
+        if isinstance(y, Verdict):
+            return y.written
+        return percent(y) if view.look.percent else decimal(y)
+
     values = ((each.label, each.points.get(x)) for each in series)
     lines = [f"{label or view.look.ylabel}: {write(y)}" for label, y in values if y is not None]
     return "\n".join([f"{view.look.xlabel} {brief(x, str)}".strip(), *lines]).strip()

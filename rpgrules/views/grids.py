@@ -3,18 +3,21 @@
 import math
 import string
 
-from rpgrules.common.text import brief
+from rpgrules.common.text import brief, decimal
 from rpgrules.views import layout
 from rpgrules.views.data import Value, size
 from rpgrules.views.graphs import caption, tip
 from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Pen, text_width
 from rpgrules.views.scale import Scale
+from rpgrules.views.verdicts import Verdict
 from rpgrules.views.view import View
 
 # From dark blue to yellow, rising evenly in lightness, so that it reads in grey too.
 _RAMP = (0, 34, 78), (67, 78, 108), (125, 124, 120), (188, 174, 108), (254, 232, 56)
 _TALLEST = 720  # pixels; a grid with more rows than fit has no text in its cells
 _SHORT = 6  # characters in a column's name, up to which some names can be left out
+_TIE = "#E2E2E2"  # no option's colour, and lighter than any of them in grey
+_GAUGE = 4  # pixels: the thickness of the bar that shows how much a choice matters
 
 
 def lay_out(view: View, width: int, scale: Scale) -> Layout:
@@ -26,23 +29,40 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
     values = [[each.points.get(x) for x in xs] for each in series]
     paints, keys = (_words if data.has_words else _numbers)(view, column - 4, scale)
     lines = max(text.count("\n") + 1 for text in [*rows, *(text for _, text in paints.values())])
-    row = max(lines * LINE + 6, min(44, 260 // len(rows)))
+    leads = [y.lead for y in data.ys if isinstance(y, Verdict) and y.leads]
+    full = max(filter(math.isfinite, leads), default=math.inf)
+    under = _GAUGE + 2 if leads else 0
+    row = max(lines * LINE + 6 + under, min(44, 260 // len(rows)))
     crowded = row * len(rows) > _TALLEST and not data.has_words
     if crowded:
         stride = math.ceil(row * len(rows) / _TALLEST)
         y = y._replace(ticks=dict(list(y.ticks.items())[stride // 2 :: stride]))
     ticks, notes = _columns([brief(x, str) for x in xs], column)
     x_axis = Axis(look.xlabel, -0.5, len(xs) - 0.5, ticks)
+    if leads:
+        notes.append(
+            "The bar in a cell shows how much the choice matters: the longer, the more. "
+            f"A full bar is a gain of {decimal(full, 2) if math.isfinite(full) else 'no limit'}."
+        )
     height = _TALLEST if crowded else row * len(rows)
     chart = Layout(width, height, x_axis, y, legend=view.reading, keys=keys, notes=notes)
     for j, each in enumerate(series):
         for i, value in enumerate(values[j]):
-            colour, text = paints.get(value, ("", ""))
+            colour, text = paints.get(_shown(value), ("", ""))
             if colour:
                 chart.cells.append(Box(i - 0.5, j - 0.5, 1, 1, colour, tip(view, xs[i], [each])))
             if text and not crowded:
-                chart.labels.append(Label(i, j, text, "on", _ink(colour)))
+                chart.labels.append(Label(i, j - under / 2 / row, text, "on", _ink(colour)))
+            if isinstance(value, Verdict) and value.leads:
+                share = 1 if value.lead >= full else value.lead / full
+                top, wide = j + 0.5 - (under + 1) / row, max(0.84 * share, min(1 / column, 0.1))
+                chart.gauges.append(Box(i - 0.42, top, wide, _GAUGE / row, _ink(colour), ""))
     return chart
+
+
+def _shown(value: Value) -> Value:
+    """What a cell's paint goes by: advice that may hide a tie does not look like other advice."""
+    return value.written if isinstance(value, Verdict) and value.doubt else value
 
 
 Paints = tuple[dict[Value, tuple[str, str]], list[tuple[str, Pen]]]
@@ -51,8 +71,11 @@ Paints = tuple[dict[Value, tuple[str, str]], list[tuple[str, Pen]]]
 
 def _words(view: View, room: float, scale: Scale) -> Paints:
     """Words that do not fit a cell are shortened to initials or letters, which the legend gives."""
-    words = {y: caption(y, view) for y in view.data.ys}
+    ties = {y: y.best for y in view.data.ys if isinstance(y, Verdict) and y.is_tie}
+    words = {y: caption(y, view) for y in view.data.ys if y not in ties}
     numbers = scale.numbered(set(words.values()))
+    doubted = {str(y) for y in view.data.ys if isinstance(y, Verdict) and y.doubt}
+    room -= text_width("?") * bool(doubted)
     initials = ["".join(part[0] for part in word.split()).upper() for word in numbers]
     letters = [string.ascii_uppercase[n % 26] + "'" * (n // 26) for n in numbers.values()]
     whole = layout.fitted(list(numbers), room)
@@ -63,7 +86,28 @@ def _words(view: View, room: float, scale: Scale) -> Paints:
         (word if whole or not texts[word] else f"{texts[word]}: {word}", Pen(colour))
         for word, colour in zip(numbers, pens, strict=True)
     ]
-    return {y: (layout.colour(numbers[word]), texts[word]) for y, word in words.items()}, keys
+    paints: dict[Value, tuple[str, str]] = {
+        y: (layout.colour(numbers[word]), texts[word]) for y, word in words.items()
+    }
+    paints |= {f"{word}?": (paints[word][0], texts[word] + "?") for word in doubted}
+    if ties:
+        marks, key = _ties(list(ties.values()), room)
+        paints |= {y: (_TIE, mark) for y, mark in zip(ties, marks, strict=True)}
+        keys.append((key, Pen(_TIE)))
+    return paints, keys
+
+
+def _ties(ties: list[tuple[str, ...]], room: float) -> tuple[list[str], str]:
+    """The text in the cells of each tie, and one key for them all."""
+    named = [" or ".join(options) for options in ties]
+    if len(ties) > 1 and (whole := layout.fitted([f"tie: {x}" for x in named], room)):
+        return whole, "tie"
+    key = f"tie: {named[0]}" if len(ties) == 1 else "tie: the table names the options"
+    if text_width("tie") <= room:
+        return ["tie"] * len(ties), key
+    return (
+        (["="] * len(ties), f"= {key}") if text_width("=") <= room + 3 else ([""] * len(ties), key)
+    )
 
 
 def _numbers(view: View, room: float, scale: Scale) -> Paints:

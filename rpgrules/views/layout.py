@@ -82,6 +82,8 @@ class Layout:
     y: Axis
     bars: list[Box] = field(default_factory=list)
     cells: list[Box] = field(default_factory=list)
+    gauges: list[Box] = field(default_factory=list)
+    """Bars inside the cells of advice."""
     spots: list[Box] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)

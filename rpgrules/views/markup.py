@@ -103,6 +103,7 @@ class _Canvas:
                 self._axes(),
                 *(self._box(box, "bar") for box in chart.bars),
                 *(self._box(box, "cell") for box in chart.cells),
+                *(self._box(box, "gauge") for box in chart.gauges),
                 *(self._line(line, height) for line in chart.lines),
                 *map(self._label, chart.labels),
                 *(self._box(box, "spot") for box in chart.spots),

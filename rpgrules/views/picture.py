@@ -80,6 +80,9 @@ def draw(ax: Axes, chart: Layout, title: str) -> None:
         cells = [Rectangle((cell.x, cell.y), 1, 1) for cell in chart.cells]
         colours = [cell.colour for cell in chart.cells]
         ax.add_collection(PatchCollection(cells, fc=colours, ec="white", lw=0.5))
+    if chart.gauges:
+        gauges = [Rectangle((box.x, box.y), box.width, box.height) for box in chart.gauges]
+        ax.add_collection(PatchCollection(gauges, fc=[box.colour for box in chart.gauges], lw=0))
     for line in chart.lines:
         style = f"steps-{line.steps}" if line.steps else "default"
         ys = numpy.where(numpy.isfinite(line.ys), line.ys, numpy.nan)

@@ -4,16 +4,17 @@ import itertools
 import operator
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 import sympy
 
 from rpgrules.common.exact import canonical, is_formula, is_number
 from rpgrules.common.text import brief
+from rpgrules.engine.best.advice import Advice
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.pools import Pool
 from rpgrules.views.data import Data, Series, Value, overlay
+from rpgrules.views.verdicts import verdict
 
 _MOST_POINTS = 20_000
 
@@ -42,8 +43,9 @@ def read(result: object, heat: bool = False) -> Data:
 
         return read_frame(result)
     if pandas and isinstance(result, pandas.Series):
-        xlabel, ylabel = (str(name or "") for name in (result.index.name, result.name))
-        return replace(read(result.to_dict()), xlabel=xlabel, ylabel=ylabel)
+        from rpgrules.views.frames import read_column
+
+        return read_column(result)
     if isinstance(result, list | tuple) and result:
         rolls = list(map(adopted, result))
         if all(isinstance(roll, Odds) for roll in rolls):
@@ -100,6 +102,13 @@ def curve(result: Iterable[object]) -> Series:
 
 def value(y: object) -> Value:
     """One value of a series: an exact number, a float, a word or None."""
+    if isinstance(y, Advice):
+        return verdict(y)
+    picks = sys.modules.get("rpgrules.engine.best.picks")  # it loads pandas, as a plan's table has
+    if picks and isinstance(y, picks.Pick):
+        from rpgrules.views.plans import judged
+
+        return judged(y)
     if isinstance(y, sympy.Rational | str):
         return y
     if y is None or y != y:

@@ -12,6 +12,7 @@ from rpgrules.common.limits import TooLarge
 from rpgrules.common.text import brief, decimal, digits, percent, short, text_table
 from rpgrules.odds.base import Odds
 from rpgrules.odds.faces import Outcome
+from rpgrules.views import verdicts
 from rpgrules.views.data import Data, Look, Value, size
 
 Rows = list[list[str]]
@@ -62,7 +63,7 @@ def view_of(
         percent=chances,
         heat=look.heat or data.has_words,
     )
-    view = View(data.shown(showing), settled, styles, "decimal", settings, tuple(remarks))
+    view = View(data.shown(showing), settled, styles, "decimal", settings, (*remarks, *data.doubts))
     return view.in_style(style)
 
 
@@ -95,6 +96,8 @@ class View:
 
     def write(self, y: Value, whole: bool = False) -> str:
         """One value in the view's style. A long fraction is shortened, unless wanted `whole`."""
+        if isinstance(y, verdicts.Verdict):
+            return y.written
         if y is None or isinstance(y, str):
             return y or ""
         if not math.isfinite(size(y)) and not isinstance(y, sympy.Rational):
@@ -104,7 +107,7 @@ class View:
     @cached_property
     def notes(self) -> list[str]:
         """What a reader must know that the marks of a chart cannot show."""
-        series, notes = self.data.series, list(self.remarks)
+        series, notes = self.data.series, [*verdicts.notes(self.data.ys), *self.remarks]
         edges = [
             f"{each.label} {edge}: {percent(chance)}".strip()
             for each in series

@@ -5,29 +5,12 @@ import pandas
 from rpgrules.common.exact import canonical
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
-from rpgrules.engine.best.advice import Advice, Case, cases
+from rpgrules.engine.best.advice import Case, cases
+from rpgrules.engine.best.picks import BEST, Column, Origin, Rows, Source, pick
 from rpgrules.engine.best.strategy import Strategy
 from rpgrules.engine.states.carried import fields
 
-_BEST, _MARGIN = "best choice", "margin"
-
-
-class Source:
-    """What a table's rows were made from, so that a chart of them can mark ties and margins."""
-
-    def __init__(self, found: list[Case], columns: dict[str, list[object]]) -> None:
-        self._cases = found
-        self.columns = columns
-        """The whole table as it was made, whatever has been done to it since."""
-
-    def advice(self, row: int) -> Advice:
-        return self._cases[row].advice()
-
-    def __deepcopy__(self, _: object) -> "Source":  # pandas copies a frame's attrs at every turn
-        return self
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:  # a rule cannot be pickled, but its table can
-        return type(None), ()
+_MARGIN = "margin"
 
 
 def table(strategy: Strategy, everywhere: bool, values: bool) -> pandas.DataFrame:
@@ -39,11 +22,14 @@ def table(strategy: Strategy, everywhere: bool, values: bool) -> pandas.DataFram
         rows = [{f"{k} (seen)" if k == _MARGIN else k: x for k, x in row.items()} for row in rows]
     names = list(dict.fromkeys(name for row in rows for name in row)) or ["state", "decision"]
     columns = {name: [row.get(name, "") for row in rows] for name in names}
-    columns[_BEST] = [case.pick for case in found]
+    columns[BEST] = [case.pick for case in found]
     worths = _worths(found, {*columns, _MARGIN}) if values else {}
-    frame = pandas.DataFrame(columns | worths)
-    source = Source(found, columns)
-    frame.attrs["rpgrules"] = {"value": _BEST, "aside": list(worths), "advice": source}
+    frame, source = Rows(columns | worths), Source(found, columns, list(worths))
+    if any(type(x) is str for x in columns[BEST]):
+        picks = enumerate(columns[BEST])
+        cells = [pick(x, [Origin(source, row)]) if type(x) is str else x for row, x in picks]
+        frame[BEST] = Column(cells, dtype=object)
+    frame.attrs["rpgrules"] = {"value": BEST, "aside": list(worths), "advice": source}
     return frame
 
 
