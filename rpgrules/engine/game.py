@@ -24,6 +24,7 @@ from rpgrules.engine.states.graph import Graph
 from rpgrules.engine.states.inspector import Inspector
 from rpgrules.engine.stories.narrator import Improviser, Narrator, Sampler, Script, Story
 from rpgrules.engine.subrules import Subrules
+from rpgrules.engine.thumbs.search import rule_of_thumb
 
 if TYPE_CHECKING:
     import pandas
@@ -228,13 +229,18 @@ class Plan:
         hint = (
             f": ask its game, as plan.game.{name}" if name[0] != "_" and name in dir(Game) else ""
         )
-        raise AttributeError(f"A plan has value, table, advice and game, and no {name!r}{hint}")
+        raise AttributeError(
+            f"A plan has value, table, advice, rule_of_thumb and game, and no {name!r}{hint}"
+        )
+
+    def _aim(self) -> str:
+        goal = self._strategy.goal
+        span = "up to the end" if self._horizon is None else f"in {self._horizon} steps"
+        return f"the {'most' if goal.sign > 0 else 'least'} {goal.label} {span}"
 
     def __repr__(self) -> str:
         goal, arena = self._strategy.goal, self._strategy.arena
-        aim = f"{'most' if goal.sign > 0 else 'least'} {goal.label}"
-        span = "up to the end" if self._horizon is None else f"in {self._horizon} steps"
-        summary = f"Plan for the {aim} {span}: {decimal(self.value)} ({short(self.value)})"
+        summary = f"Plan for {self._aim()}: {decimal(self.value)} ({short(self.value)})"
         ours = ", ".join(repr(name) for name in arena.decisions if name not in goal.against)
         if goal.against:
             theirs = ", ".join(map(repr, goal.against))
@@ -284,3 +290,36 @@ class Plan:
             strategy = game._child(game.step, start)._strategy(strategy.goal.after(so_far), steps)
             moment = strategy.start
         return [case.advice() for case in cases(strategy, moment, everywhere=True, finely=True)]
+
+    def rule_of_thumb(self, lines: int = 3) -> RuleOfThumb:
+        """Advice to remember: up to so many `lines` with an "if", and what to do otherwise.
+
+        A decision goes by the first of its lines that applies. The value is exactly what the lines
+        earn, against an opponent's best reply if there is one. Better lines may exist.
+        """
+        lines = checks.whole("lines", lines, 0)
+        self._strategy.graph.audit.before_answering()
+        words, strategy = rule_of_thumb(self._strategy, lines)
+        return RuleOfThumb(words, Plan(self._game, strategy), self.value)
+
+
+class RuleOfThumb:
+    """What `Plan.rule_of_thumb` returns."""
+
+    def __init__(self, lines: list[str], plan: Plan, best: Number) -> None:
+        self._plan, self._best = plan, best
+        self.lines = lines
+        self.value: Number = plan.value
+        """What play by these lines gets, in the terms of the plan's own value."""
+
+    def __repr__(self) -> str:
+        lines = [f"  {line}" for line in self.lines or ["there is nothing to decide"]]
+        worth = (
+            f"{decimal(self.value)} ({short(self.value)}). Best play gets {decimal(self._best)}."
+        )
+        return "\n".join([f"Rule of thumb for {self._plan._aim()}:", *lines, f"It gets {worth}"])
+
+    @property
+    def game(self) -> Game:
+        """The game played by these lines, and by an opponent's best reply to them."""
+        return self._plan.game

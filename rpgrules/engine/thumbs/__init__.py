@@ -1,0 +1,1 @@
+"""Rules of thumb: a few lines of advice, found in floats and valued exactly."""
