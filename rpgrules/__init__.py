@@ -22,6 +22,7 @@ from rpgrules.odds.uniform import d
 
 if TYPE_CHECKING:
     from rpgrules.design.grids import sweep, tune
+    from rpgrules.design.playtest.asking import playtest
     from rpgrules.views.charts import plot
     from rpgrules.views.explorer import explore
 
@@ -47,6 +48,7 @@ __all__ = [
     "explore",
     "limits",
     "percent",
+    "playtest",
     "plot",
     "pool",
     "schedule",
@@ -54,9 +56,10 @@ __all__ = [
     "tune",
 ]
 
-# These need matplotlib, pandas or ipywidgets, so they load on first use.
+# These load on first use, and most bring matplotlib, pandas or ipywidgets with them.
 _LAZY = {
     "explore": "views.explorer",
+    "playtest": "design.playtest.asking",
     "plot": "views.charts",
     "sweep": "design.grids",
     "tune": "design.grids",

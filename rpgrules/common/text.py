@@ -3,6 +3,7 @@
 What is printed is ASCII, but for users' own labels, so it can go to a file in any encoding.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from html import escape
@@ -76,6 +77,17 @@ def percent(chance: Any) -> str:
     if 0 < top < bottom:
         return {"0.00%": "<0.01%", "100.00%": ">99.99%"}.get(shown, shown)
     return shown
+
+
+def markdown(text: str) -> str:
+    """Text on one line, with nothing in it that Markdown would act on."""
+    return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", " ".join(text.split()))
+
+
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """A Markdown table whose cells stay text; the first row is the heading."""
+    heading, *body = ([*map(markdown, row)] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---:"] * len(heading), *body])
 
 
 def text_table(rows: Sequence[Sequence[str]]) -> str:

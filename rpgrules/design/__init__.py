@@ -1,1 +1,1 @@
-"""Trying many settings of any function."""
+"""Questions about a whole design: other settings, measures of a fight, and the playtest."""

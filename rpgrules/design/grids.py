@@ -1,79 +1,19 @@
 """A function over a grid of settings: all its values, or those nearest to a target."""
 
-import dataclasses
-import inspect
-import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas
 import sympy
 
 from rpgrules.common.exact import Number, canonical, exact, is_number
-from rpgrules.common.limits import limits
-from rpgrules.common.progress import progress
 from rpgrules.design.results import Results
+from rpgrules.design.settings import results
 from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import adopted
 from rpgrules.odds.endless import Endless
 
 _UNSET: Any = object()
-
-
-def _labelled(item: Any) -> tuple[Any, Any]:
-    return (roll._label() if isinstance(roll := adopted(item), Odds) else item), item
-
-
-def _caller(function: Callable[..., Any], grid: Mapping[str, Any]) -> Callable[..., Any]:
-    """The function, made to take the fields of a dataclass argument as arguments of its own."""
-    signature = inspect.signature(function)
-    given = {name: each.default for name, each in signature.parameters.items()} | dict(grid)
-    owners = {
-        field.name: name
-        for name, value in given.items()
-        if dataclasses.is_dataclass(value) and not isinstance(value, type)
-        for field in dataclasses.fields(value)
-        if field.name in grid and field.name not in signature.parameters
-    }
-    try:
-        signature.bind(**{name: grid[name] for name in grid if name not in owners})
-    except TypeError as error:
-        raise TypeError(f"The settings do not fit the function: {error}") from None
-
-    def call(**arguments: Any) -> Any:
-        for owner in set(owners.values()):
-            fields = {name: arguments.pop(name) for name in owners if owners[name] == owner}
-            arguments[owner] = dataclasses.replace(given[owner], **fields)
-        return function(**arguments)
-
-    return call
-
-
-def _results(
-    function: Callable[..., Any], grid: Mapping[str, Any], read: Callable[[Any], Any]
-) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each setting of the arguments that vary, with `read` of the function's result there."""
-    call = _caller(function, grid)
-    axes = {}
-    for name, spec in grid.items():
-        if isinstance(spec, Iterable) and not isinstance(adopted(spec), str | Odds):
-            pairs = spec.items() if isinstance(spec, Mapping) else map(_labelled, spec)
-            axes[name] = list(itertools.islice(pairs, limits.settings + 1))
-            if not axes[name]:
-                raise ValueError(f"{name} must offer at least one value")
-    if math.prod(map(len, axes.values())) > limits.settings:
-        raise limits.refusal("settings", "The grid has too many settings", "Try fewer values")
-    for point in progress(list(itertools.product(*axes.values())), "Trying settings"):
-        setting = {name: label for name, (label, _) in zip(axes, point, strict=True)}
-        arguments = {name: value for name, (_, value) in zip(axes, point, strict=True)}
-        try:
-            result = read(adopted(call(**{**grid, **arguments})))
-        except Exception as error:
-            where = ", ".join(f"{name}={label!r}" for name, label in setting.items())
-            error.add_note(f"This happened at {where or 'the only setting'}.")
-            raise
-        yield setting, result
 
 
 def _curve(result: Any) -> dict[Any, Any] | None:
@@ -119,10 +59,10 @@ def sweep(function: Callable[..., Any], /, **grid: Any) -> pandas.DataFrame:
             [{"value": result}] if curve is None else [{name: x, "value": curve[x]} for x in curve]
         )
 
-    found = _results(function, grid, parts)
+    found = results(function, grid, parts)
     rows = [(setting, row) for setting, each in found for row in each]
     name = getattr(function, "__name__", "")
-    return _frame(rows, edges=list(edges), label=name * name.isidentifier())
+    return _frame(rows, edges=list(edges), label=name if name.isidentifier() else "")
 
 
 def tune(function: Callable[..., Any], goal: Any = _UNSET, /, **grid: Any) -> pandas.DataFrame:
@@ -156,7 +96,7 @@ def tune(function: Callable[..., Any], goal: Any = _UNSET, /, **grid: Any) -> pa
         return {"value": {x: curve[x] for x in wanted}, "miss": miss}
 
     return _frame(
-        sorted(_results(function, grid, measure), key=lambda row: row[1]["miss"]), ranked=True
+        sorted(results(function, grid, measure), key=lambda row: row[1]["miss"]), ranked=True
     )
 
 

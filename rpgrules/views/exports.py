@@ -7,7 +7,7 @@ import zlib
 from dataclasses import replace
 
 from rpgrules.common.exact import is_number
-from rpgrules.common.text import decimal, digits
+from rpgrules.common.text import decimal, digits, markdown, markdown_table
 from rpgrules.views.data import Value, size
 from rpgrules.views.layout import Layout
 from rpgrules.views.verdicts import Verdict
@@ -65,14 +65,9 @@ def as_csv(view: View) -> bytes:
 
 def as_markdown(view: View) -> bytes:
     """The table as it is on screen, with nothing shortened."""
-
-    def plain(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", " ".join(text.split()))
-
-    heading, *rows = ([*map(plain, row)] for row in view.table(whole=True))
-    table = "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---:"] * len(heading), *rows])
-    above = [f"**{plain(view.title)}**", plain(view.settings), plain(view.reading)]
-    return ("\n\n".join(filter(None, [*above, table, *map(plain, view.notes)])) + "\n").encode()
+    table = markdown_table(view.table(whole=True))
+    above = [f"**{markdown(view.title)}**", markdown(view.settings), markdown(view.reading)]
+    return ("\n\n".join(filter(None, [*above, table, *map(markdown, view.notes)])) + "\n").encode()
 
 
 def as_picture(view: View, chart: Layout, kind: str) -> bytes:

@@ -15,6 +15,10 @@ from rpgrules.engine.best.strategy import Moment, Point, Strategy
 from rpgrules.engine.rule import Option
 from rpgrules.engine.states.carried import bare
 
+PEEK_REMEDY = (
+    "If the player knows that roll, show it in table.choose. If not, make it after the choice."
+)
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Advice:
@@ -65,7 +69,7 @@ class Case:
         ways: dict[Option, list[int]] = {}
         bests = []
         for point in self.points:
-            options = [_key(option) for option in point.offer.options]
+            options = [key_of(option) for option in point.offer.options]
             for option, branch in zip(options, point.choice.branches, strict=True):
                 ways.setdefault(option, []).append(branch)
             bests.append([options[place] for place in strategy.best(self.moment, point)])
@@ -83,7 +87,7 @@ class Case:
         )
 
 
-def _key(option: Option) -> Option:
+def key_of(option: Option) -> Option:
     """An option as a dict's key: itself, or its text if it is a list or the like."""
     try:
         hash(option)
@@ -132,7 +136,7 @@ def cases(strategy: Strategy, moment: Moment, everywhere: bool, finely: bool) ->
 
 
 def peeks(strategy: Strategy) -> dict[str, str]:
-    """For each decision whose best option depends on a roll that it does not show, a warning."""
+    """For each decision whose best option depends on a roll that it does not show, an example."""
     arena, steps, found = strategy.arena, strategy.graph.steps, dict[str, str]()
     repeats = {
         number
@@ -182,11 +186,10 @@ def _peek(strategy: Strategy, moment: Moment, group: list[Point]) -> str:
     return (
         f"The plan peeks. In state {brief(bare(strategy.state(moment.position)))}, it answers "
         f"{one.choice.name!r} with {told(one)}, but with {told(other)}, though the choice shows "
-        f"only {brief(dict(one.offer.seen))} both times. If the player knows that roll, show it in "
-        "table.choose. If not, make it after the choice."
+        f"only {brief(dict(one.offer.seen))} both times."
     )
 
 
 def warn_of_peeks(strategy: Strategy) -> None:
-    for message in peeks(strategy).values():
-        slips.warn(message)
+    for what in peeks(strategy).values():
+        slips.warn(f"{what} {PEEK_REMEDY}")

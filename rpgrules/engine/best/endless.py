@@ -12,7 +12,7 @@ class Unbounded(Exception):
     def __init__(self, state: int, loop: Mapping[int, Picks] | None = None) -> None:
         self.state = state
         self.loop = loop or {}
-        """Where it can win: states that these picks never leave, and that pay on the whole."""
+        """Where it can win: picks that lead from there to a loop that pays."""
 
 
 class Unsettled(Exception):

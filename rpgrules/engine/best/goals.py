@@ -6,12 +6,15 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+import sympy
+
 from rpgrules.common import checks
-from rpgrules.common.exact import Number, fraction
+from rpgrules.common.exact import Number, Weight, fraction, ratio
 from rpgrules.common.lazy import Lazy, Numbered
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import same
 from rpgrules.common.progress import progress
+from rpgrules.engine.best.endless import Infinite
 from rpgrules.engine.best.one_step import Moves, Turn, moves_of
 from rpgrules.engine.rule import End, fault
 from rpgrules.engine.states.graph import Graph
@@ -140,6 +143,16 @@ class Arena:
     def won(self, position: int) -> int:
         """The prizes that are already in hand."""
         return 0
+
+    def number(self, top: Weight, bottom: Weight, won: int, exact: bool) -> Number:
+        """So many prizes, and those already `won`, in the goal's own terms."""
+        unit = self.unit
+        if isinstance(top, Infinite):
+            return top.sign * self.goal.sign * sympy.oo
+        if not exact:
+            return (top / bottom + won) * unit.numerator / unit.denominator + 0.0  # never -0.0
+        above, below = getattr(top, "p", top), getattr(top, "q", 1) * bottom
+        return ratio((above + won * below) * unit.numerator, below * unit.denominator)
 
 
 class _ForMean(Arena):

@@ -1,6 +1,6 @@
 """One step of best play: the worth of each branch, given the worth of each next state."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rpgrules.common.exact import Weight
@@ -101,7 +101,7 @@ def back_up(moves: Moves, values: Values, unit: Weight = 1) -> tuple[list[Weight
     return worths, tuple(picks)
 
 
-def taken(choices: Sequence[Turn], picks: Picks) -> Container[int]:
+def taken(choices: Sequence[Turn], picks: Picks) -> set[int]:
     """The branches that play can enter under `picks`."""
     branches = {0}
     for turn, pick in zip(reversed(choices), reversed(picks), strict=True):

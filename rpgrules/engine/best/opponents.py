@@ -54,7 +54,7 @@ def plan_against(moves: list[Moves]) -> Solved:
         except Unsettled:
             raise Unsettled(state) from None
     if isinstance(solved.values[0], Infinite):
-        raise Unbounded(0)
+        raise Unbounded(0, solved.plan if solved.values[0] is BOON else None)
     return solved
 
 

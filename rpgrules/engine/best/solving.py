@@ -34,7 +34,7 @@ def solve(
 ) -> Solution:
     """Best play among `size` positions. `opposed` says whether an opponent has any choice."""
     if steps is not None:
-        return _for_steps(_listed(moves), size, steps, exact)
+        return _for_steps(listed(moves), size, steps, exact)
     values: Numbered[Weight] | dict[int, Weight]
     plan: Numbered[Picks] | dict[int, Picks]
     level: Collection[int] = ()
@@ -44,8 +44,8 @@ def solve(
         values, plan = plan_against_in_floats(moves)
     else:
         solver = plan_against if opposed else plan_to_end if exact else plan_in_floats
-        values, plan, level = solver(listed := _listed(moves))
-        moves = listed
+        values, plan, level = solver(kept := listed(moves))
+        moves = kept
 
     def picks(_: int | None, position: int) -> Picks | None:
         return plan.get(position) if isinstance(plan, dict) else plan[position]
@@ -59,12 +59,13 @@ def solve(
     return Solution(top, bottom, picks, worths, level)
 
 
-def _listed(moves: Numbered[Moves]) -> list[Moves]:
-    listed, leaves = [], 0
+def listed(moves: Numbered[Moves]) -> list[Moves]:
+    """The moves as a list, unless they would take too much memory."""
+    kept, leaves = [], 0
     for step in moves:
-        listed.append(step)
+        kept.append(step)
         check_transitions(leaves := leaves + len(step.leaves))
-    return listed
+    return kept
 
 
 def _for_steps(moves: list[Moves], size: int, steps: int, exact: bool) -> Solution:

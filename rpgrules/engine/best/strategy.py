@@ -1,14 +1,13 @@
 """Best play for one goal, worked out: its value, its picks, and what each option is worth."""
 
 import functools
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-import sympy
-
 from rpgrules.common import slips
-from rpgrules.common.exact import Number, Weight, ratio
+from rpgrules.common.exact import Number, Weight
 from rpgrules.common.text import brief
 from rpgrules.engine.best.endless import Infinite, Unbounded, Unsettled
 from rpgrules.engine.best.goals import Arena
@@ -78,14 +77,8 @@ class Strategy:
 
     def number(self, top: Weight, bottom: Weight, won: int = 0) -> Number:
         """Prizes, with those already `won`, in the goal's own terms."""
-        unit = self.arena.unit
-        if isinstance(top, Infinite):
-            return top.sign * self.goal.sign * sympy.oo
-        if not self.exact:
-            return (top / bottom + won) * unit.numerator / unit.denominator + 0.0  # never -0.0
-        above, below = getattr(top, "p", top), getattr(top, "q", 1) * bottom
-        value = ratio((above + won * below) * unit.numerator, below * unit.denominator)
-        if self.rounded and abs(value := float(value)) == float("inf"):
+        value = self.arena.number(top, bottom, won, self.exact)
+        if self.rounded and not isinstance(top, Infinite) and math.isinf(value := float(value)):
             raise Imprecise
         return value
 

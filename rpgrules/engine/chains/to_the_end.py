@@ -90,6 +90,11 @@ class Outlook:
         (top,), bottom = self._visits.sums([self._steps])
         return self.chain.number(top, bottom)
 
+    def visits(self) -> Row:
+        """Weights in proportion to the mean number of steps taken from each passing state."""
+        tops, _ = self._visits.sums([{state: total} for state, total in self._steps.items()])
+        return dict(zip(self._steps, tops, strict=True))
+
     def length_variance(self) -> Number:
         # Starting again from every visit counts each pair of steps: T * (T + 1) / 2 of them.
         tops, first = self._visits.sums([{state: total} for state, total in self._steps.items()])

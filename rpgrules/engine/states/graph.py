@@ -35,7 +35,7 @@ class Graph:
         parent: "Graph | None" = None,
         declared: tuple[str, ...] = (),
     ) -> None:
-        self.rule, self.merger, self._parent, self._declared = rule, merger, parent, declared
+        self.rule, self.merger, self._parent, self.declared = rule, merger, parent, declared
         self._walker = Walker(rule, merger, exact)
         self._inspector, self._amounts = Inspector(start), Amounts()
         self.states: list[State] = []
@@ -221,11 +221,14 @@ class Graph:
 
     def tally_names(self) -> set[str]:
         """The tallies met so far."""
-        return {*self._declared, *(name for sums in self._sums for name in sums)}
+        return {*self.declared, *(name for sums in self._sums for name in sums)}
 
-    def decisions(self) -> list[str]:
-        """The names of the choices met so far."""
-        return list(self._walker.names)
+    def decisions(self) -> dict[str, set[str]]:
+        """As `Walker.names`."""
+        return self._walker.names
+
+    def rolls_dice(self) -> bool:
+        return self._walker.rolled
 
     def results(self) -> list[Any]:
         """The results of the Ends met so far."""

@@ -34,7 +34,7 @@ def tally(graph: Graph, name: str) -> tuple[list[int], Fraction]:
 def decision(graph: Graph, name: str) -> None:
     """Refuse the name of a decision that the game does not have."""
     if not graph.search(lambda each: name in each.decisions()):
-        names = graph.decisions()
+        names = list(graph.decisions())
         close = slips.likely_meant(name, names) or difflib.get_close_matches(str(name), names, 1)
         hint = f"Did you mean {close[0]!r}? " if close else ""
         raise RuleError(

@@ -66,7 +66,7 @@ class Walker(Table):
 
     __slots__ = (
         *("_ahead", "_merger", "_reader", "_rule", "_tallies"),
-        *("calls", "names", "offers", "openings", "results", "trail"),
+        *("calls", "names", "offers", "openings", "results", "rolled", "trail"),
     )
 
     def __init__(self, rule: Rule, merger: Merger, exact: bool = False) -> None:
@@ -80,8 +80,10 @@ class Walker(Table):
         self.openings: list[Opening] = []
         self.offers: list[Offer] = []
         """For each choice of two or more options, in the order met."""
-        self.names: dict[str, None] = {}
-        """The choices met in any walk, those with one option included."""
+        self.names: dict[str, set[str]] = {}
+        """The choices met in any walk, each with the options that it has offered alone, printed."""
+        self.rolled = False
+        """Whether any walk has rolled dice, though they may have made no difference."""
 
     def walk(self, state: State, after_each: Callable[[], None] | None = None) -> None:
         """Run the step in every way that it can go."""
@@ -148,6 +150,7 @@ class Walker(Table):
         fork = self._reader.fork(kind, request)
         if frame is None:
             frame = self._open(kind, request, fork)
+            self.rolled = self.rolled or kind != "chance" or len(fork.answers) > 1
         elif frame.kind != kind or frame.fork != fork:
             self._changed(frame, _call(kind, request))
         return frame.answer
@@ -187,9 +190,11 @@ class Walker(Table):
         frame = next(self._ahead, None)
         if frame is None:
             frame = self._open("choose", (name, options), Fork(options, (), len(options)))
-            self.names[name] = None
+            alone = self.names.setdefault(name, set())
             if len(options) > 1:
                 self.offers.append(Offer(options, seen))
+            elif len(alone) < 2:  # two are enough to show that no option is always on offer
+                alone.add(brief(options[0]))
         elif frame.request != (name, options):
             self._changed(frame, _call("choose", (name, options)))
         return frame.answer
@@ -207,6 +212,7 @@ class Walker(Table):
         if fork is None:
             return None
         frame = next(ahead, None) or self._open("resolve", name_of(rule), fork)
+        self.rolled = True
         if frame.fork is not fork and frame.fork != fork:
             self._changed(frame, _call("resolve", name_of(rule)))
         outcome: Resolved = frame.answer

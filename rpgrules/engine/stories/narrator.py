@@ -275,11 +275,11 @@ class Script(Narrator):
 
 
 def _can_open(rule: Rule, start: State, roll: object) -> bool:
-    """Whether a sub-rule's first die, if it has one, can show this roll."""
+    """Whether a sub-rule rolls a die, and its first can show this roll."""
     trial, state = Script([roll], ()), start
     with contextlib.suppress(RuleError):  # the roll is refused, or the script runs out after it
         for _ in range(limits.depth):
             if type(state) is End or trial.spent():
                 break
             state = rule(state, trial)
-    return not trial.refused
+    return trial.spent() and not trial.refused

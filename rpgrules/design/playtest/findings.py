@@ -1,0 +1,220 @@
+"""What is wrong with a rule: each finding says what happens, gives its figure, and what to try."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from rpgrules.common.outcomes import NEVER
+from rpgrules.common.text import brief, decimal, percent
+from rpgrules.design.playtest.options import Worth
+from rpgrules.design.playtest.trial import Trial, quoted
+from rpgrules.design.recording import Clock, Recording, by_picks
+from rpgrules.engine.best.advice import PEEK_REMEDY, peeks
+from rpgrules.engine.best.endless import Unbounded
+from rpgrules.engine.best.goals import Goal
+from rpgrules.engine.best.one_step import Picks, taken
+from rpgrules.engine.rule import End
+from rpgrules.engine.states.carried import bare
+
+KINDS = {
+    "exploit": "a loop that pays without limit",
+    "stall": "play that never ends",
+    "peek": "a choice that knows a hidden roll",
+    "never happens": "something that can never happen",
+    "sure thing": "a result that the dice cannot change",
+    "burst": "an opening burst",
+    "dominant option": "an option that is always right",
+    "useless option": "an option that is never needed",
+    "empty choice": "a choice that makes no difference",
+}
+"""Most serious first."""
+
+_BURST = 3  # times the mean step
+_LOOP_SHOWN = 4  # states
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Finding:
+    """One flaw. Its `subject` is a tally, an ending, a decision, a (decision, option), or None."""
+
+    kind: str
+    subject: object
+    what: str
+    remedy: str
+
+    @property
+    def text(self) -> str:
+        """What happens, its figure, and what to try."""
+        return f"{self.what} {self.remedy}"
+
+    def __repr__(self) -> str:
+        return f"{self.kind}: {self.text}"
+
+
+Check = Callable[[Trial], Iterator[Finding]]
+
+
+def exploit(trial: Trial) -> Iterator[Finding]:
+    endless, name = trial.endless, trial.goal.tally
+    if not isinstance(endless, Unbounded) or not endless.loop:
+        return
+    loop = endless.loop
+
+    def played(start: int) -> Recording:
+        return Recording(trial.arena, by_picks(lambda now: loop[now.position]), True, start)
+
+    def told(position: int, picks: Picks) -> str:
+        graph, state = trial.arena.graph, trial.arena.state(position)
+        entered = taken(trial.moves[position].choices, picks)
+        trios = zip(graph.steps.choices_of(state), graph.offers(state), picks, strict=True)
+        options = [o.options[pick - c.branches.start] for c, o, pick in trios if pick in entered]
+        takes = " and ".join(dict.fromkeys(map(quoted, reversed(options))))
+        return f"in state {brief(bare(graph.states[state]))}{takes and f', take {takes}'}"
+
+    first = played(endless.state)
+    rounds = (
+        played(first.moments[n].position) for n in first.game.long_run() if type(n) is not End
+    )
+    circuit = next(each for each in rounds if each.game.rate(name) * trial.goal.sign > 0)
+    steps = [told(at, loop[at]) for _, at in circuit.moments[:_LOOP_SHOWN]]
+    more = len(circuit.moments) - _LOOP_SHOWN
+    yield Finding(
+        "exploit",
+        name,
+        f"A loop pays {quoted(name)} without limit, at {decimal(circuit.game.rate(name))} a step "
+        f"on average: {'; '.join(steps)}{f'; and {more} more states' if more > 0 else ''}.",
+        "Make the loop use something up, give it a risk that ends play, or limit the steps.",
+    )
+
+
+def stall(trial: Trial) -> Iterator[Finding]:
+    remedy = "Add a clock or a cost that forces an End. If it is meant to go on, give steps."
+    if trial.endless and not getattr(trial.endless, "loop", None):
+        what = f"Play can go on for ever and keep changing {quoted(trial.goal.tally)}"
+        yield Finding("stall", None, f"{what}, so there is no best way to play.", remedy)
+    elif trial.strategy and trial.steps is None:
+        endings = trial.played.game.endings()
+        if endings._stuck:
+            _, position = trial.played.moments[endings._stuck[0]]
+            yield Finding(
+                "stall",
+                None,
+                f"{_under_best(trial)}{percent(endings[NEVER])} of games never end: for one, play "
+                f"keeps coming back to state {brief(bare(trial.strategy.state(position)))}.",
+                remedy,
+            )
+
+
+def peek(trial: Trial) -> Iterator[Finding]:
+    for name, what in peeks(trial.strategy).items() if trial.strategy else ():
+        doubt = f"So {trial.figure(trial.best)} may not be what real players get."
+        yield Finding("peek", name, f"{what} {doubt}", PEEK_REMEDY)
+
+
+def never_happens(trial: Trial) -> Iterator[Finding]:
+    span = "" if trial.steps is None else f" in {trial.steps} steps"
+    remedy = "Look for a roll that cannot fail or cannot succeed, or a limit that is out of reach."
+    for name in trial.tallies:
+        if not any(sums.get(name) for sums in trial.added):
+            what = f"{quoted(name)} stays at 0{span}, whatever is chosen and whatever is rolled."
+            yield Finding("never happens", name, what, remedy)
+    ending = trial.goal.ending
+    if ending is not None and ending not in _endings(trial):
+        what = f"No play ends in {quoted(ending.result)}{span}: its chance is 0%."
+        yield Finding("never happens", ending.result, what, remedy)
+
+
+def sure_thing(trial: Trial) -> Iterator[Finding]:
+    if not trial.arena.graph.rolls_dice():
+        return
+    played, start = trial.played, _under_best(trial)
+    endings = list(played.game.endings())
+    remedy = "If it is meant to be a gamble, add a way for it to go wrong, or move a target."
+    for name in trial.tallies if NEVER not in endings else ():
+        if total := played.certain_total(name):
+            what = f"{quoted(name)} comes to exactly {total} in 100% of games, whatever is rolled."
+            yield Finding("sure thing", name, start + what, remedy)
+    # That a game gets to its only ending is no news, unless that is the goal.
+    only = End(endings[0])
+    certain = len(endings) == 1 and only.result not in (NEVER, Clock.STOPPED)
+    if certain and (only == trial.goal.ending or len(_endings(trial)) > 1):
+        what = f"100% of games end in {quoted(only.result)}, whatever is rolled."
+        yield Finding("sure thing", only.result, start + what, remedy)
+
+
+def burst(trial: Trial) -> Iterator[Finding]:
+    goal, played = trial.goal, trial.played
+    if not (trial.steps or played.certain_length()) or played.game.endings()._stuck:
+        return
+    mean = played.game.expected(goal.tally) / played.game.length().mean()
+    first = trial.game._strategy(Goal(goal.tally, against=goal.against), 1).value
+    if mean > 0 and (first > _BURST * mean or trial.same(first, _BURST * mean)):
+        yield Finding(
+            "burst",
+            goal.tally,
+            f"The first step alone can bring {decimal(first)} {quoted(goal.tally)} on average, "
+            f"{decimal(first / mean, 2)} times the {decimal(mean)} a step that best play gets. "
+            "An opening like that can settle a fight before it starts.",
+            "Cap what one step can spend, or let the resource build up.",
+        )
+
+
+def of_options(trial: Trial, worths: Sequence[Worth]) -> Iterator[Finding]:
+    """With no best value, nothing can be said to cost nothing."""
+    for name, group in itertools.groupby(worths if trial.strategy else (), lambda w: w.decision):
+        options, best = list(group), trial.best
+        free = [each for each in options if trial.same(each.always, best)]
+        dominant = [each for each in free if each.everywhere and not trial.same(each.without, best)]
+        if len(free) == len(options):
+            yield _empty(trial, name, options)
+        elif dominant:
+            yield from (_dominant(trial, each) for each in dominant)
+        else:
+            spare = (each for each in options if trial.same(each.without, best))
+            yield from (_useless(trial, each) for each in spare if each not in free)
+
+
+def _dominant(trial: Trial, worth: Worth) -> Finding:
+    return Finding(
+        "dominant option",
+        (worth.decision, worth.option),
+        f"At {quoted(worth.decision)}, taking {quoted(worth.option)} every time is as good as any "
+        "plan, so there is nothing to decide. Barring it moves "
+        f"{trial.change(trial.best, worth.without)}.",
+        "Give such an option a cost or a limit, or make the others stronger.",
+    )
+
+
+def _useless(trial: Trial, worth: Worth) -> Finding:
+    return Finding(
+        "useless option",
+        (worth.decision, worth.option),
+        f"At {quoted(worth.decision)}, {quoted(worth.option)} is never needed while there is "
+        f"another option. Always taking it moves {trial.change(trial.best, worth.always)}.",
+        "Make such an option stronger or cheaper, give it a situation of its own, or cut it.",
+    )
+
+
+def _empty(trial: Trial, name: str, options: list[Worth]) -> Finding:
+    if any(each.taken for each in options):
+        what = f"It makes no difference what is picked at {quoted(name)}"
+    else:
+        what = f"Best play never comes to {quoted(name)}"
+    return Finding(
+        "empty choice",
+        name,
+        f"{what}: whichever option is always taken, {trial.measure} stays at "
+        f"{trial.figure(trial.best)}.",
+        "Give the options different strengths, or cut the choice.",
+    )
+
+
+def _under_best(trial: Trial) -> str:
+    return "With best play, " if trial.arena.decisions else "As the rule stands, "
+
+
+def _endings(trial: Trial) -> list[End]:
+    """Those that any play can come to."""
+    arena = trial.arena
+    states = (arena.graph.states[arena.state(position)] for position in range(arena.size))
+    return list(dict.fromkeys(state for state in states if type(state) is End))

@@ -1,0 +1,162 @@
+"""Versions of a rule side by side: what each change did."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from rpgrules.common.outcomes import same
+from rpgrules.common.progress import progress
+from rpgrules.common.text import brief, decimal, percent
+from rpgrules.design.playtest.document import Block, Document, Grid, Heading, Items, Paragraph
+from rpgrules.design.playtest.findings import Finding
+from rpgrules.design.playtest.page import bounds, ending_name, flaws, goal, listing, mean_of
+from rpgrules.design.playtest.report import Report
+from rpgrules.design.playtest.trial import Trial, quoted
+from rpgrules.design.playtest.verdict import Verdict
+from rpgrules.engine.best.advice import Case, cases
+from rpgrules.engine.states.carried import bare
+
+_SHOWN = 8  # endings, and kinds of flipped decision
+
+
+class Versions(Document):
+    """It shows as one page. `versions[label]` is that version's own report."""
+
+    def __init__(self, verdicts: Mapping[str, Verdict]) -> None:
+        self._verdicts = verdicts
+        self.reports = {label: Report(verdict) for label, verdict in verdicts.items()}
+
+    def __getitem__(self, label: str) -> Report:
+        return self.reports[label]
+
+    def _write(self) -> list[Block]:
+        verdicts = {str(label): verdict for label, verdict in self._verdicts.items()}
+        *_, (last, latest) = verdicts.items()
+        starts = {brief(each.trial.game.start) for each in verdicts.values()}
+        blocks: list[Block] = [
+            Heading(f"Playtest of {listing(list(map(quoted, verdicts)))}", 2),
+            goal(latest.trial, with_start=len(starts) == 1),
+            *_figures(verdicts),
+        ]
+        for (old, before), (new, after) in pairwise(verdicts.items()):
+            blocks += [
+                Heading(f"From {quoted(old)} to {quoted(new)}"),
+                *_came_and_went(before, after),
+            ]
+            with after.part("the decisions that flipped"):
+                blocks += _flips(before.trial, after.trial)
+        blocks += [Heading(f"Findings in {quoted(last)}"), *flaws(latest)]
+        return [*blocks, *bounds(list(verdicts.values()))]
+
+
+def _figures(verdicts: Mapping[str, Verdict]) -> Iterator[Block]:
+    columns = [_column(each) for each in verdicts.values()]
+    names = list(dict.fromkeys(name for column in columns for name in column))
+    moved = [name for name in names if len({column.get(name) for column in columns}) > 1]
+    yield Heading("The figures that moved")
+    if moved:
+        rows = [[name, *(column.get(name, ("-", 0))[0] for column in columns)] for name in moved]
+        yield Grid([["", *verdicts], *rows])
+    if kept := [f"{name} ({columns[0][name][0]})" for name in names if name not in moved]:
+        yield Paragraph(f"{listing(kept)}.", "No change:")
+    if endless := [quoted(label) for label, each in verdicts.items() if not each.trial.strategy]:
+        yield Paragraph(f"{listing(endless)} has no best play, so only its goal is shown.")
+
+
+def _column(verdict: Verdict) -> dict[str, tuple[str, object]]:
+    """A version's figures, in words and as they are compared."""
+    trial = verdict.trial
+    column = {f"goal, {kind} play": (trial.figure(x), x) for kind, x in verdict.skill.items()}
+    if not trial.arena.decisions:
+        column = {name: cell for name, cell in column.items() if name == "goal, best play"}
+    with verdict.part("how a game goes"):
+        if trial.strategy:
+            endings, length = trial.played.game.endings(), trial.played.game.length().mean()
+            for result, chance in endings.items() if len(endings) <= _SHOWN else ():
+                column[f"ending {ending_name(result)}"] = percent(chance), chance
+            column["steps, on average"] = decimal(length), length
+            for name in trial.tallies:
+                mean = mean_of(trial, name)
+                column[f"{name}, on average"] = "-" if mean is None else decimal(mean), mean
+    return (
+        column if trial.game.exact else {name: (text, text) for name, (text, _) in column.items()}
+    )
+
+
+def _came_and_went(before: Verdict, after: Verdict) -> Iterator[Block]:
+    def only_in(one: Verdict, other: Verdict) -> list[str]:
+        others = [(each.kind, each.subject) for each in other.findings]
+        return [
+            _named(each) + ("" if each.kind in other.checked else " (not checked in the other)")
+            for each in one.findings
+            if (each.kind, each.subject) not in others
+        ]
+
+    gone, new = only_in(before, after), only_in(after, before)
+    if gone:
+        yield Paragraph(f"{listing(gone)}.", "Findings gone:", "rpg-flaw rpg-sound")
+    if new:
+        yield Paragraph(f"{listing(new)}.", "New findings:", "rpg-flaw")
+    if not gone and not new:
+        yield Paragraph("No finding came or went.")
+
+
+def _named(finding: Finding) -> str:
+    subject = finding.subject
+    if finding.kind.endswith("option") and isinstance(subject, tuple):
+        return f"{finding.kind} {quoted(subject[1])} at {quoted(subject[0])}"
+    return finding.kind if subject is None else f"{finding.kind} ({quoted(subject)})"
+
+
+def _situations(trial: Trial) -> dict[tuple[object, ...], Case]:
+    """The decisions in the states that best play comes to, by what a player knows at each."""
+    found: dict[tuple[object, ...], Case] = {}
+    if (strategy := trial.strategy) is None:
+        return found
+    for moment in progress(trial.played.moments, "Comparing advice"):
+        when = (
+            bare(strategy.state(moment.position)),
+            moment.left,
+            trial.arena.total(moment.position),
+        )
+        for case in cases(strategy, moment, everywhere=False, finely=False):
+            _, choice, offer = case.points[0]
+            found[*when, choice.name, repr(dict(offer.seen)), case.earlier] = case
+    return found
+
+
+def _flips(before: Trial, after: Trial) -> Iterator[Block]:
+    """A decision has flipped if no option is among the best in both versions."""
+    old, new = _situations(before), _situations(after)
+    shared = [key for key in new if key in old]
+    counts: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    for key in shared:
+        was, now = old[key], new[key]
+        if not same(was.pick, now.pick) and set(was.advice().best).isdisjoint(now.advice().best):
+            state, left, _, name, seen, _ = key
+            flip = f"At {quoted(name)}, {quoted(was.pick)} gives way to {quoted(now.pick)}"
+            counts[flip] += 1
+            time = "" if left is None else f" with {left} steps left"
+            examples.setdefault(
+                flip, f"state {brief(state)}{time}{'' if seen == '{}' else f', seeing {seen}'}"
+            )
+    if counts:
+        yield Paragraph(
+            f"The best option flipped in {counts.total():,} of the {len(shared):,} situations that "
+            "best play meets in both:"
+        )
+        yield Items(
+            [
+                f"{flip} in {n:,}, such as {examples[flip]}."
+                for flip, n in counts.most_common(_SHOWN)
+            ]
+        )
+    elif shared:
+        yield Paragraph(
+            f"No decision flipped, of the {len(shared):,} that best play meets in both."
+        )
+    elif old and new:
+        yield Paragraph(
+            "Best play meets no situation in both, so its decisions cannot be compared."
+        )

@@ -1,0 +1,369 @@
+"""The playtest: each flaw planted in a small rule, sound rules, and the five systems."""
+
+import itertools
+import random
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+
+import pytest
+import sympy
+from workloads import pacing, pig
+
+from rpgrules import Distribution, End, Game, RuleError, d, limits, playtest
+from rpgrules.systems import bash_fatigue, fate_marks, fatigue_4e, recharge
+
+
+def found(report):
+    assert repr(report) and report._repr_html_()
+    return [(each.kind, each.subject) for each in report.findings]
+
+
+def one_turn(bank_at=30):
+    def turn(points, table):
+        if table.choose("go on?", ["roll", "hold"] if points < bank_at else ["hold"]) == "hold":
+            table.tally("points", points)
+            return End("held")
+        roll = table.roll("d6")
+        return End("bust") if roll == 1 else points + roll
+
+    return Game(turn, 0)
+
+
+def weapons(**dice):
+    def swing(state, table):
+        table.tally("damage", table.roll(dice[table.choose("weapon", list(dice))]))
+        return state
+
+    return Game(swing, 0)
+
+
+def shop(gold, table):
+    if table.choose("do", ["trade", "leave"]) == "leave":
+        return End("left")
+    table.tally("gold", table.roll("d4") if gold else -1)
+    return 1 - gold
+
+
+def hide(state, table):
+    if table.choose("do", ["hide", "fight"]) == "hide":
+        return state
+    return End("dead" if table.check("d6", 4) else "alive")
+
+
+def trap(_, table):
+    trapped = table.roll({"left": 1, "right": 1})
+    clue = trapped if table.chance(0.75) else {"left": "right", "right": "left"}[trapped]
+    return End("hurt" if table.choose("door", ["left", "right"], clue=clue) == trapped else "safe")
+
+
+def never_fumbles(state, table):
+    roll = table.roll("d20") + 5
+    table.tally("hits", roll >= 15)
+    table.tally("fumbles", roll <= 3)
+    return state
+
+
+def cannot_miss(state, table):
+    table.tally("hits", table.check("d20+12", 10))
+    return state
+
+
+def nova(charges, table):
+    table.tally("damage", table.roll("d4") + 30 * charges)
+    return 0
+
+
+def guard_and_counter(ready, table):
+    move = table.choose("move", ["guard", "strike", "wait", "poke"])
+    if move in ("strike", "poke"):
+        table.tally("damage", table.roll("d4") + (6 * ready if move == "strike" else -1))
+    return int(move == "guard")
+
+
+@pytest.mark.parametrize(
+    ("game", "goal", "expected"),
+    [
+        (Game(shop, 0), {"name": "gold"}, [("exploit", "gold")]),
+        (
+            Game(hide, 0),
+            {"ending": "dead", "minimize": True},
+            [("stall", None), ("dominant option", ("do", "hide"))],
+        ),
+        (Game(trap, 0), {"ending": "safe"}, [("peek", "door"), ("sure thing", "safe")]),
+        (Game(never_fumbles, 0), {"steps": 5}, [("never happens", "fumbles")]),
+        (Game(cannot_miss, 0), {"name": "hits", "steps": 5}, [("sure thing", "hits")]),
+        (Game(nova, 1), {"name": "damage", "steps": 6}, [("burst", "damage")]),
+        (
+            weapons(axe="d8", club="d6", fist="d2"),
+            {"name": "damage", "steps": 3},
+            [("dominant option", ("weapon", "axe"))],
+        ),
+        (
+            Game(guard_and_counter, 0),
+            {"name": "damage", "steps": 5},
+            [("useless option", ("move", "wait")), ("useless option", ("move", "poke"))],
+        ),
+        (
+            weapons(axe="d7", club="2d3"),
+            {"name": "damage", "steps": 3},
+            [("empty choice", "weapon")],
+        ),
+    ],
+)
+def test_a_planted_flaw_is_found(game, goal, expected):
+    assert found(playtest(game, **goal)) == expected
+    assert found(playtest(Game(game.step, game.start, exact=False), **goal)) == expected
+
+
+def test_an_exploit_shows_its_loop_and_what_stops_it():
+    report = playtest(Game(shop, 0), "gold")
+    assert "at 0.75 a step" in report.findings[0].text
+    assert 'in state 1, take "trade"' in report.findings[0].text
+    assert (report.skill["best"], report.skill["worst"]) == (sympy.oo, -1)
+    assert list(report.options["without"]) == [0, sympy.oo]
+
+
+def test_a_loop_that_can_only_lose_is_a_stall():
+    game = Game(lambda state, table: table.tally("hp", -1) or state, 0)
+    assert found(playtest(game, "hp")) == [("stall", None)]
+
+
+def test_an_option_that_does_nothing_gets_one_short_line():
+    page = " ".join(repr(playtest(Game(guard_and_counter, 0), "damage", 5)).split())
+    assert 'Minor. Never needed, and always taken gives the worst result (0): "wait"' in page
+    assert 'At "move", "poke" is never needed' in page
+
+
+def test_an_option_that_is_not_always_on_offer_is_not_dominant():
+    def step(ready, table):
+        spell = table.choose("attack", ["fireball", "sword"] if ready else ["sword"]) == "fireball"
+        table.tally("damage", table.roll("2d6" if spell else "d6"))
+        return int(table.check("d6", 5))
+
+    assert found(playtest(Game(step, 1), "damage", 4)) == [("useless option", ("attack", "sword"))]
+
+
+def usage_die(sides, table):
+    return sides if table.roll(d(sides)) > 2 else sides - 2 if sides > 4 else End("gone")
+
+
+@pytest.mark.parametrize(
+    ("game", "goal"),
+    [
+        (one_turn(), {"name": "points"}),
+        (one_turn(), {"name": "points", "at_least": 15}),
+        (pacing(), {"name": "successes", "steps": 12}),
+        (pig(4, 2), {"ending": "first", "against": "second"}),
+        (Game(usage_die, 8), {}),
+    ],
+)
+def test_a_sound_rule_gets_no_findings_and_says_what_was_checked(game, goal):
+    report = playtest(game, **goal)
+    assert found(report) == []
+    assert "None. There is no sign of" in repr(report)
+
+
+def test_it_finds_what_the_five_reports_found():
+    fresh = bash_fatigue.scene(bash_fatigue.Character(), rank=3, difficulty=20)
+    assert ("never happens", "fatigue") in found(playtest(fresh, "successes", 10))
+    quicken = recharge.Ability("Quicken Spell", 8, 11, "bonus action")
+    sorcerer = playtest(recharge.encounter([quicken], basic=7, dodge=4), "value", 5)
+    assert ("sure thing", "uses") in found(sorcerer)
+    assert ("burst", "actions") in found(playtest(fatigue_4e.day(11, 4, encounters=4), "actions"))
+    tough = fate_marks.fight(hp=12, constitution=14, save=14, damage="1d6+2", hit=0.6, enemies=2)
+    assert ("never happens", "marks") in found(playtest(tough, "actions", 5))
+
+
+def random_rule(seed, keep=lambda name, options: options, exact=True):
+    """`keep` restricts the options in the rule itself."""
+    draw = random.Random(seed)
+    offers = {
+        (state, name): draw.sample("abc", draw.randint(1, 3))
+        for state in range(4)
+        for name in ("me", "foe")
+    }
+    effects = {
+        key: (draw.randint(-1, 3), draw.choice([0, 1, 2, 3, End("won"), End("lost")]))
+        for key in itertools.product(range(4), "abc", "abc", (1, 2))
+    }
+
+    def step(state, table):
+        mine = table.choose("me", keep("me", offers[state, "me"]))
+        roll = table.roll("d3")
+        theirs = table.choose("foe", keep("foe", offers[state, "foe"]))
+        prize, after = effects.get(
+            (state, mine, theirs, roll), (0, End(["won", "lost"][state % 2]))
+        )
+        table.tally("n", prize)
+        if keep.__name__ == "counting":
+            table.tally(f"me {mine}", len(offers[state, "me"]) > 1)
+        return after
+
+    return Game(step, 0, exact, tallies=["me a", "me b", "me c"])
+
+
+GOALS = [
+    {"name": "n"},
+    {"name": "n", "steps": 4, "minimize": True},
+    {"name": "n", "steps": 3, "at_least": 3, "against": "foe"},
+    {"ending": "won", "against": "foe"},
+    {"ending": "won", "steps": 3},
+]
+
+
+@pytest.mark.filterwarnings("ignore:.*never ends in")
+@pytest.mark.parametrize("seed", range(40))
+def test_every_figure_is_that_of_the_restricted_game(seed):
+    goal, game = GOALS[seed % len(GOALS)], random_rule(seed)
+    report = playtest(game, **goal)
+    assert repr(report)
+
+    def evenly(decision):
+        return Distribution(dict.fromkeys(decision.options, 1))
+
+    ours = ["me"] if "against" in goal else ["me", "foe"]
+    against = goal | {"minimize": not goal.get("minimize"), "against": ()}
+    assert report.skill == {
+        "best": game.best(**goal).value,
+        "random": game.following(dict.fromkeys(ours, evenly)).best(**goal).value,
+        "worst": game.best(**against).value,
+    }
+
+    def counting(name, options):
+        return options
+
+    played = random_rule(seed, counting).best(**goal).game
+    times = {x: played.expected(f"me {x}", goal.get("steps")) for x in "abc"}
+    for decision, option, taken, without, always in report.options.to_numpy():
+
+        def barred(name, options, decision=decision, option=option):
+            return [x for x in options if (name, x) != (decision, option)] or options
+
+        def forced(name, options, decision=decision, option=option):
+            return [option] if name == decision and option in options else options
+
+        assert without == random_rule(seed, barred).best(**goal).value
+        assert always == random_rule(seed, forced).best(**goal).value
+        if decision == "me":
+            assert taken == times[option] / (sum(times.values()) or 1)
+    rounded = playtest(random_rule(seed, exact=False), **goal)
+    assert found(rounded) == found(report)
+    assert rounded.skill == pytest.approx({k: float(x) for k, x in report.skill.items()})
+
+
+def test_each_step_is_run_once():
+    runs = Counter()
+
+    def step(fatigue, table):
+        runs[fatigue] += 1
+        return pacing().step(fatigue, table)
+
+    Game(step, 5).best("successes", 12)
+    once = runs.copy()
+    runs.clear()
+    report = playtest(Game(step, 5), "successes", 12)
+    assert len(report.options) == 2
+    assert runs == once
+
+
+def test_how_early_it_is_settled():
+    def step(done, table):
+        table.tally("n", table.roll("d100" if done == 2 else "d4"))
+        return done + 1
+
+    page = " ".join(repr(playtest(Game(step, 0), "n", 6)).split())
+    assert "half of the luck has fallen by step 3, and nine tenths by step 3" in page
+
+
+@dataclass(frozen=True)
+class Rules:
+    bonus: int = 0
+
+
+def attack(dc=12, rules=Rules()):
+    def step(state, table):
+        heavy = table.choose("attack", ["light", "heavy"]) == "heavy"
+        if table.check("d20", dc + 5 * heavy - rules.bonus):
+            table.tally("damage", 5 if heavy else 3)
+        return state
+
+    return Game(step, 0, tallies=["damage"])
+
+
+def test_vary_moves_one_setting_at_a_time():
+    report = playtest(attack, "damage", 2, vary={"dc": [2, 21], "bonus": {"big": 10}})
+    heavy, light = Fraction(2 * 5 * 14, 20), Fraction(2 * 3 * 19, 20)
+    assert report.settings.to_numpy().tolist() == [
+        ["dc", 2, heavy, light],
+        ["dc", 21, 0, 0],
+        ["bonus", "big", heavy, light],
+    ]
+    assert '"dc" moves the average "damage" most' in repr(report)
+
+
+def test_a_plan_that_lacks_a_state_keeps_nothing():
+    report = playtest(one_turn, "points", vary={"bank_at": [30]})
+    assert report.settings["kept"][0] == report.skill["best"]
+    report = playtest(lambda start=0: Game(one_turn().step, start), "points", vary={"start": [1]})
+    assert report.settings["kept"][0] is None
+
+
+def test_versions_say_what_a_change_did():
+    versions = playtest({"before": attack(12), "after": attack(2)}, "damage", 2)
+    page = " ".join(repr(versions).split())
+    assert "goal, best play 2.7 7" in page
+    assert 'Findings gone: dominant option "light" at "attack"' in page
+    assert 'New findings: dominant option "heavy" at "attack"' in page
+    assert "flipped in 2 of the 2 situations" in page
+    assert versions["after"].skill["best"] == 7
+
+
+def test_a_part_past_a_limit_leaves_the_rest_standing(monkeypatch):
+    game = weapons(**{f"d{n}": f"d{n}" for n in range(2, 60)})
+    monkeypatch.setattr(limits, "work", 0.05)
+    report = playtest(game, "damage", 3)
+    assert report.skill["best"] == 90 and report.options.empty
+    assert "Left out: the worth of each option." in repr(report)
+    assert "None in the parts that were checked." in repr(report)
+
+
+def test_users_words_stay_text_in_both_files(tmp_path):
+    report = playtest(weapons(**{"<b>x</b>": "d8", "*a|b* $é$": "d6"}), "damage", 2)
+    report.save(tmp_path / "a.HTML")
+    report.save(tmp_path / "a.md")
+    html, text = ((tmp_path / name).read_text(encoding="utf-8") for name in ("a.HTML", "a.md"))
+    assert "<b>x" not in html and "&lt;b&gt;x" in html and "http" not in html
+    assert r"| \*a\|b\* \$é\$ |" in text and r'"\<b\>x\</b\>"' in text
+    with pytest.raises(ValueError, match=r"\.html or \.md"):
+        report.save(tmp_path / "a.pdf")
+
+
+def test_a_page_needs_no_heavy_library():
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['numpy', 'scipy', 'pandas', "
+        "'matplotlib']))\n"
+        "from rpgrules import playtest; from rpgrules.systems import bash_fatigue\n"
+        "print(playtest(bash_fatigue.scene(5, 3, 20), 'successes', 4)._repr_html_())"
+    )
+    assert "A rule of thumb" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+@pytest.mark.parametrize(
+    ("ask", "error", "words"),
+    [
+        (lambda: playtest(one_turn()), TypeError, "needs to know what they play for"),
+        (lambda: playtest(one_turn(), "point"), RuleError, "Did you mean 'points'"),
+        (lambda: playtest(shop, "gold"), TypeError, "give Game"),
+        (lambda: playtest(attack(), "damage", 2, vary={"dc": [1]}), TypeError, "no brackets"),
+        (lambda: playtest(attack, "damage", 2, vary={"DC": [1]}), TypeError, "DC"),
+        (lambda: playtest(attack, "damage", 2, vary={"dc": 3}), TypeError, "list or a range"),
+        (lambda: playtest(one_turn().best("points"), "points"), TypeError, "needs a Game"),
+        (lambda: playtest(attack(), "damage", 0), ValueError, "1 or more"),
+    ],
+)
+def test_slips_are_named(ask, error, words):
+    with pytest.raises(error, match=words):
+        ask()
