@@ -23,6 +23,17 @@ def test_importing_loads_no_heavy_library():
     assert not {"matplotlib", "pandas", "ipywidgets", "scipy"} & set(loaded)
 
 
+def test_exact_plans_need_neither_numpy_nor_scipy():
+    code = (
+        "import sys; sys.modules.update(numpy=None, scipy=None); from rpgrules import End, Game\n"
+        "def walk(at, table):\n"
+        "    at += table.choose('pace', [1]) * table.roll({1: 1, -1: 1})\n"
+        "    return at if 0 < at < 100 else End(at)\n"
+        "print(Game(walk, 25).best(ending=100).value)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "1/4"
+
+
 def test_the_readme_rule_gives_the_mean_in_its_picture():
     names = {}
     exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1], names)

@@ -79,7 +79,7 @@ class Recording:
             )
 
     def _after(self, moment: Moment, position: int) -> int | End:
-        state = self.arena.graph.states[self.arena.state(position)]
+        state: object = self.arena.graph.states[self.arena.state(position)]
         if isinstance(state, End):
             return state
         if moment.left == 1:

@@ -322,7 +322,7 @@ def test_versions_say_what_a_change_did():
 
 
 def test_a_part_past_a_limit_leaves_the_rest_standing(monkeypatch):
-    game = weapons(**{f"d{n}": f"d{n}" for n in range(2, 60)})
+    game = weapons(**{f"d{n}": d(n) for n in range(2, 60)})
     monkeypatch.setattr(limits, "work", 0.05)
     report = playtest(game, "damage", 3)
     assert report.skill["best"] == 90 and report.options.empty

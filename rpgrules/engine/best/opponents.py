@@ -19,7 +19,7 @@ from rpgrules.common.progress import progress
 from rpgrules.engine.algebra.components import components
 from rpgrules.engine.best.endless import BOON, Infinite, Unbounded, Unsettled
 from rpgrules.engine.best.one_step import Moves, Picks, Values, back_up
-from rpgrules.engine.best.to_the_end import FLOATS_FROM, Loop, Solved, evaluate
+from rpgrules.engine.best.to_the_end import FLOATS_FROM, NO_HEAD_START, Loop, Solved, evaluate
 from rpgrules.engine.best.ways_out import Routes
 from rpgrules.engine.rule import Imprecise
 
@@ -121,7 +121,7 @@ def _suggestions(part: Part, exits: dict[int, Weight]) -> Iterator[Policy]:
         }
         leaking = {state: _leaking(step, patience) for state, step in part.items()}
         if patience == _PATIENCES[0] and len(part) >= FLOATS_FROM:
-            with contextlib.suppress(Imprecise, OverflowError):
+            with contextlib.suppress(*NO_HEAD_START):
                 rough = {state: step.in_floats() for state, step in leaking.items()}
                 _iterate(
                     rough, {s: float(v) for s, v in ends.items()} | {_OVER: 0.0}, policy, _SLACK

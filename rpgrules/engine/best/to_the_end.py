@@ -30,6 +30,7 @@ from rpgrules.engine.rule import Imprecise
 
 FLOATS_FROM = 60  # states in a component; below this, exact iteration beats importing scipy
 _HEAD_START_SLACK = 1e-11  # well above the rounding in a loop of ordinary length
+NO_HEAD_START = Imprecise, OverflowError, ImportError  # exact answers do not need scipy
 
 
 class Solved(NamedTuple):
@@ -105,7 +106,7 @@ class Loop:
         policy = self._sure_to_stop(idle)
         self._check_doomed()
         if len(self._moves) >= FLOATS_FROM and not self._slack:
-            with contextlib.suppress(Unbounded, Imprecise, OverflowError):
+            with contextlib.suppress(Unbounded, *NO_HEAD_START):
                 self._rough()._iterate(policy, idle)
         self._iterate(policy, idle)
 
