@@ -13,13 +13,13 @@ class Limits:
 
     dice: int = 1_000_000
     """Size of one distribution: its outcomes, times the 64-bit words in one exact weight."""
-    states: int = 250_000
+    states: int = 1_000_000
     """States in one game."""
     paths: int = 100_000
     """Ways through one step."""
     depth: int = 1_000
     """Rolls and choices on one way through a step."""
-    transitions: int = 5_000_000
+    transitions: int = 10_000_000
     """Ways through a step, added up over all the states of a game."""
     steps: int = 100_000
     """Steps in one question or one story."""
@@ -61,9 +61,9 @@ def check_memory(numbers: int, bits: int) -> None:
         )
 
 
-def check_transitions(count: int) -> None:
-    """Refuse to turn this many transitions into Python objects, at about 200 bytes each."""
-    check_memory(count, 1600)
+def check_transitions(states: int, transitions: int) -> None:
+    """Refuse to turn a graph into Python objects: 160 bytes a transition, and 800 a state."""
+    check_memory(transitions + 5 * states, 8 * 160)
 
 
 def check_work(what: str, operations: float, remedy: str = "Ask about fewer steps") -> None:

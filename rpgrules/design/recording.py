@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rpgrules.common.exact import Number, canonical
-from rpgrules.common.limits import limits
+from rpgrules.common.limits import check_transitions
 from rpgrules.common.progress import progress
 from rpgrules.engine.best.goals import Arena
 from rpgrules.engine.best.one_step import Moves, Picks, taken
@@ -59,12 +59,11 @@ class Recording:
         self.moments = [Moment(arena.steps, start)]
         self.ways: list[list[Way]] = []
         self._numbers = {self.moments[0]: 0}
-        moves = functools.cache(arena.moves.__getitem__)
+        moves, count = functools.cache(arena.moves.__getitem__), 0
         for moment in progress(iter(self.moments), "Playing"):
-            if len(self.moments) > limits.states:
-                cause = f"Play passes through {len(self.moments):,} states and times"
-                raise limits.refusal("states", cause, "Ask about fewer steps")
+            check_transitions(len(self.moments), count)
             step = moves(moment.position)
+            count += 2 * len(step.leaves)  # the recording's own game holds them again
             share, tallies = (
                 shares(moment, step),
                 arena.graph.steps[arena.state(moment.position)].tallies,
@@ -79,7 +78,7 @@ class Recording:
             )
 
     def _after(self, moment: Moment, position: int) -> int | End:
-        state: object = self.arena.graph.states[self.arena.state(position)]
+        state = self.arena.graph.states[self.arena.state(position)]
         if isinstance(state, End):
             return state
         if moment.left == 1:
@@ -98,7 +97,7 @@ class Recording:
         sums = self.arena.graph.tallies()
 
         def step(number: int, table: Table) -> int | End:
-            way = self.ways[number][table.roll(self._dice[number])]
+            way: Way = self.ways[number][table.roll(self._dice[number])]
             for name, amount in tallies(self.moments[number], sums[way.tally]).items():
                 table.tally(name, amount.numerator if amount.denominator == 1 else amount)
             return way.after

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mat
 from workloads import pig
 
 from rpgrules import Distribution, End, Game, RuleError
+from rpgrules.engine.best import solving
 
 
 @pytest.mark.parametrize(
@@ -177,6 +178,13 @@ def test_a_large_loop_gets_its_picks_from_floats():
     assert (
         Game(tug, 1).following({"left": plan}).best(ending=True, minimize=True).value == plan.value
     )
+
+
+def test_one_player_gets_the_same_from_the_solver_for_very_large_games(monkeypatch):
+    exact = pig(4, 2).following({"second": "roll"}).best(ending="first").value
+    monkeypatch.setattr(solving, "_SWEEPS_FROM", 1)
+    plan = pig(4, 2, exact=False).following({"second": "roll"}).best(ending="first")
+    assert plan.value == pytest.approx(float(exact)) == plan.game.endings().chance("first")
 
 
 def test_an_opponent_who_can_stall_will():

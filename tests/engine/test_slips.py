@@ -110,9 +110,9 @@ ERRORS = {
     r"ends in dice.*End\(table.roll": lambda: ending_in(lambda _: d(8)).best(ending=7),
     r"not a test.*capped": lambda: dice("d6!").chance(lambda roll: roll >= 7),
     r"made once, outside": ending_in(lambda t: t.choose("f", [lambda: 1, lambda: 2])()).paths,
-    r"the game that the plan was made from": lambda: comparison.measure(
-        Game(duel, 3).best("blows", 2).game, 2, "blows", "blows"
-    ),
+    r"the game that the plan was made from": lambda: Game(
+        Game(duel, 3).best("blows", 2).game.step, 3
+    ).after(1),
     r"game must be a Game": lambda: comparison.measure(FOUGHT.best("blows"), 2, "blows", "blows"),
     r"die must be a whole number.*sqrt": lambda: recharge.recharge_chance(sympy.sqrt(2)),
     r"die must be a whole": lambda: recharge.downtime(sympy.Symbol("n", negative=True)),

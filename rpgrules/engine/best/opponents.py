@@ -21,7 +21,6 @@ from rpgrules.engine.best.endless import BOON, Infinite, Unbounded, Unsettled
 from rpgrules.engine.best.one_step import Moves, Picks, Values, back_up
 from rpgrules.engine.best.to_the_end import FLOATS_FROM, NO_HEAD_START, Loop, Solved, evaluate
 from rpgrules.engine.best.ways_out import Routes
-from rpgrules.engine.rule import Imprecise
 
 # Play is cut short once in this many steps. The first suits floats, and nearly always does. The
 # last tells apart values that differ in the 400th digit.

@@ -14,6 +14,8 @@ from rpgrules.engine.best.opponents import plan_against
 from rpgrules.engine.best.to_the_end import plan_to_end
 from rpgrules.engine.rule import Imprecise
 
+_SWEEPS_FROM = 250_001  # positions; more than this fit in memory only as arrays
+
 
 class Solution(NamedTuple):
     """Best play. Its calls take the steps left, or None for play up to the end, and a position."""
@@ -38,10 +40,10 @@ def solve(
     values: Numbered[Weight] | dict[int, Weight]
     plan: Numbered[Picks] | dict[int, Picks]
     level: Collection[int] = ()
-    if opposed and not exact:
-        from rpgrules.engine.best.opponents_in_floats import plan_against_in_floats
+    if not exact and (opposed or len(moves) >= _SWEEPS_FROM):
+        from rpgrules.engine.best.by_sweeps import plan_by_sweeps
 
-        values, plan = plan_against_in_floats(moves)
+        values, plan = plan_by_sweeps(moves)
     else:
         solver = plan_against if opposed else plan_to_end if exact else plan_in_floats
         values, plan, level = solver(kept := listed(moves))
@@ -64,7 +66,7 @@ def listed(moves: Numbered[Moves]) -> list[Moves]:
     kept, leaves = [], 0
     for step in moves:
         kept.append(step)
-        check_transitions(leaves := leaves + len(step.leaves))
+        check_transitions(len(moves), leaves := leaves + len(step.leaves))
     return kept
 
 

@@ -63,7 +63,7 @@ class Chain:
 
     @cached_property
     def rows(self) -> Rows:
-        check_transitions(self.graph.steps.starts[len(self.steps)])
+        check_transitions(len(self.steps), self.graph.steps.starts[len(self.steps)])
         return list(map(row_of, self.steps))
 
     @cached_property

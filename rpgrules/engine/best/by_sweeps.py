@@ -1,4 +1,4 @@
-"""Best play up to the end against an opponent, in floats, for games of a million states.
+"""Best play up to the end in floats, against an opponent or among a million states.
 
 With no prize below 0, the values are the lowest that fit the equation in `opponents.py`, and
 applying it again and again climbs to them from 0. Every mean is first shaded down, by more than
@@ -24,7 +24,7 @@ from rpgrules.engine.rule import Imprecise
 
 _SHADE = 1e-11  # covers the rounding in a mean of as many leaves as `limits.paths` allows
 _SETTLED = 1e-12  # the floor stops climbing once no value gains this share of itself
-_SWEEPS = 5_000  # some minutes for a million states; Pig to 100 takes about 600
+_SWEEPS = 5_000  # some minutes for a million states; Pig to 100 takes about 900
 
 Places = NDArray[numpy.int32]
 
@@ -62,7 +62,9 @@ class _Board:
             self.first_choice.append(self.first_choice[-1] + len(choices))
         self.roots, self.gains = numpy.array(roots), numpy.array(gains)
         if self.gains.min() < 0 < self.gains.max():
-            raise Imprecise("Against an opponent, the goal goes both up and down")
+            raise Imprecise(
+                "In a game with an opponent, or a very large one, the goal goes both ways"
+            )
         if min(chances) < SMALLEST:
             raise Imprecise
         self.sign = -1 if self.gains.min() < 0 else 1
@@ -100,7 +102,7 @@ class _Board:
         return tuple((self.picks[span] - self.roots[state]).tolist())
 
 
-def plan_against_in_floats(moves: Numbered[Moves]) -> tuple[Numbered[float], Numbered[Picks]]:
+def plan_by_sweeps(moves: Numbered[Moves]) -> tuple[Numbered[float], Numbered[Picks]]:
     """Each state's value and picks. The start's value is right to six digits."""
     board = _Board(moves)
     down, up = 1 - _SHADE * board.rounded, 1 + _SHADE * board.rounded
@@ -116,4 +118,4 @@ def plan_against_in_floats(moves: Numbered[Moves]) -> tuple[Numbered[float], Num
                 raise Imprecise
             values = board.sign * (floor + ceiling) / 2
             return Lazy(len(moves), values.item), Lazy(len(moves), board.picks_of)
-    raise Imprecise("Play against this opponent settles too slowly, or has no bound on its value")
+    raise Imprecise("Best play settles too slowly, or has no bound on its value")
