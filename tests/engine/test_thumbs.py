@@ -15,7 +15,7 @@ from typing import NamedTuple
 import pytest
 import sympy
 
-from rpgrules import End, Game, RuleError, Table
+from rpgrules import Decision, End, Game, RuleError, Table
 from rpgrules.systems import bash_fatigue, recharge, tactical_points
 
 ENDS = {
@@ -331,8 +331,7 @@ def test_a_target_goes_by_the_total_so_far(minimize):
     def hits(left, total):
         if not left:
             return {total: 1}
-        decision = type("Decision", (), {"name": "attack", "options": ("careful", "wild")})
-        decision.steps_left, decision.state = left, 0
+        decision = Decision("attack", ("careful", "wild"), 0, {}, left)
         wild = reader(thumb.lines, total)(decision) == "wild"
         gain, p = (3, Fraction(1, 4)) if wild else (1, Fraction(4, 5))
         hit, miss = hits(left - 1, total + gain), hits(left - 1, total)
@@ -397,6 +396,34 @@ def test_lines_with_no_total_are_refused():
     assert plan.rule_of_thumb(1).value == 0
 
 
+@pytest.mark.slow
+def test_a_tangled_loop_is_searched_too():
+    dice = random.Random(1)
+    targets = [*range(400), *[End("won"), End("lost")] * 20]
+    ways = [[dice.choices(targets, k=6) for _ in "ab"] for _ in range(400)]
+    game = Game(lambda n, t: ways[n][t.choose("way", (0, 1))][t.roll("d6") - 1], 0, exact=False)
+    plan = game.best(ending="won")
+    fixed = [game.following(lambda _, way=way: way).endings().chance("won") for way in (0, 1)]
+    assert plan.rule_of_thumb(0).value == pytest.approx(max(fixed))
+    thumb = plan.rule_of_thumb(1)
+    assert thumb.value > max(fixed) + 0.001
+    assert thumb.value == pytest.approx(game.following(reader(thumb.lines)).endings().chance("won"))
+
+
+def test_a_target_up_to_the_end():
+    def step(state, table):
+        return End() if table.roll("d6") == 1 else swing(state, table)
+
+    thumb = Game(step, 0).best("hits", at_least=4).rule_of_thumb(2)
+    chance = dict.fromkeys(range(4, 7), 1)
+    for total in (3, 2, 1, 0):  # a round that adds nothing only starts again
+        wild = reader(thumb.lines, total)(Decision("attack", ("careful", "wild"), 0, {})) == "wild"
+        gain, p = (3, Fraction(1, 4)) if wild else (1, Fraction(4, 5))
+        chance[total] = 5 * p * chance[total + gain] / (1 + 5 * p)
+    assert conditional(thumb)
+    assert thumb.value == chance[0]
+
+
 def random_game(seed, size=6, costs=(0, 0, -1, -2)):
     """Loops, two decisions of which one follows a roll, and offers that differ."""
     dice = random.Random(seed)
@@ -433,6 +460,7 @@ def test_random_games_agree_with_their_text_and_gain_from_lines(seed, goal):
     assert values == sorted(values, reverse="minimize" in goal)
 
 
+@pytest.mark.slow
 def test_the_lines_are_the_same_in_every_run_and_need_no_heavy_library():
     code = (
         "import sys; sys.modules.update(numpy=None, scipy=None, pandas=None)\n"

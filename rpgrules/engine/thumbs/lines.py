@@ -185,7 +185,7 @@ def _facts(name: str, value: object) -> Iterator[tuple[str, Fact]]:
                 yield from _facts(f"{name}.{field}", part)
 
 
-def topics_of(strategy: Strategy, firsts: dict[Moment, int]) -> dict[str, Topic]:
+def topics_of(strategy: Strategy, firsts: dict[tuple[int | None, int], int]) -> dict[str, Topic]:
     """The player's decisions. A moment's cases are numbered from its entry in `firsts`."""
     goal, arena = strategy.goal, strategy.arena
 
@@ -194,7 +194,7 @@ def topics_of(strategy: Strategy, firsts: dict[Moment, int]) -> dict[str, Topic]
 
     points: dict[int, Sequence[Point]] = {}
     states, seen = {}, {}
-    for position in dict.fromkeys(moment.position for moment in firsts):
+    for position in dict.fromkeys(position for _, position in firsts):
         points[position] = [
             p for p in strategy.points(position) if p.choice.name not in goal.against
         ]
@@ -208,8 +208,8 @@ def topics_of(strategy: Strategy, firsts: dict[Moment, int]) -> dict[str, Topic]
 
     cases: dict[str, dict[int, Point]] = defaultdict(dict)
     facts: dict[str, dict[str, dict[int, Fact]]] = defaultdict(lambda: defaultdict(dict))
-    for moment, first in progress(firsts.items(), "Listing decisions"):
-        at, left = moment.position, strategy.left(moment)
+    for (steps, at), first in progress(firsts.items(), "Listing decisions"):
+        left = strategy.left(Moment(steps, at))
         state = states[at] if left is None else states[at] | {_LEFT: left}
         for point in points[at]:
             case, columns = first + point.place, facts[point.choice.name]

@@ -31,7 +31,7 @@ from rpgrules.engine.thumbs.lines import (
 from rpgrules.engine.thumbs.trials import Amounts, Trials, Verdict
 
 _WORK = 3_000_000  # for each line, as `Trials.work` counts it
-_FEWEST_TRIALS = 12  # for each line, however large the game
+_FEWEST_TRIALS = 8  # in full, for each line, however large the game
 _CASES = 250  # the weightiest of a decision, to which a line is fitted
 _OPTIONS = 4  # the most promising of a decision
 _FACTS = 3  # the most telling, from which a pair of tests is sought
@@ -61,7 +61,7 @@ class _Search:
         self._allowance, self._limit = max(_WORK, _FEWEST_TRIALS * trials.work), 0
         visits = trials.visits(self._best)
         self._ideal = Guide(visits, trials.worths(self._best, visits))
-        self._value = functools.cache(lambda card: trials.value(trials.trial(card)))
+        self._value = functools.cache(trials.value)
         self._verdict = functools.cache(trials.verdict)
 
     def run(self, lines: int) -> tuple[Card, Verdict]:

@@ -4,6 +4,7 @@ import copy
 import functools
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ class Trials:
         self.strategy, self._moves = strategy, list(strategy.arena.moves)
         self._rough = [step.in_floats() for step in self._moves]
         self._opposed = strategy.arena.opposed
-        self._firsts: dict[Moment, int] = {}
+        self._firsts: dict[tuple[int | None, int], int] = {}
         self._best: list[int] = []
         for moment, picks in strategy.visited(everywhere=True):
             self._firsts[moment] = len(self._best)
@@ -86,7 +87,7 @@ class Trials:
         return picks
 
     def _at(self, picks: list[int], left: int | None, position: int) -> Picks:
-        first = self._firsts[left, position]  # type: ignore[index]
+        first = self._firsts[left, position]
         return tuple(picks[first : first + len(self._moves[position].choices)])
 
     def _ways_on(self, position: int, picks: Picks) -> tuple[float, Amounts]:
@@ -120,8 +121,12 @@ class Trials:
                     break
         return trial
 
-    def value(self, trial: Trial) -> float:
-        return trial.values[self.strategy.start.left][0]
+    def value(self, card: Card) -> float:
+        """The start's value. With no opponent, only the moments that play comes to are needed."""
+        if self._opposed:
+            return self.trial(card).values[self.strategy.start.left][0]
+        steps = self._steps(self.picks(card))
+        return sum(times * self._row(at, picks)[0] for _, at, picks, times in steps)
 
     def _settled(self, rows: dict[int, Amounts], sums: Amounts) -> Amounts:
         """Solves x = sums + rows x within a loop: by elimination, or if that is slow by sweeps."""
@@ -161,7 +166,7 @@ class Trials:
     def _reply(self, trial: Trial, left: int | None, position: int) -> bool:
         """Improve the opponent's picks in one step, and say whether any changed."""
         worths, picks, changed = self._worths(trial, left, position), trial.picks, False
-        first = self._firsts[Moment(left, position)]
+        first = self._firsts[left, position]
         for case, (parent, branches, opposed) in enumerate(self._rough[position].choices, first):
             if opposed:
                 least, now = min(branches, key=worths.__getitem__), worths[picks[case]]
@@ -182,31 +187,39 @@ class Trials:
                     found[case] = worths
         return found
 
-    def visits(self, trial: Trial) -> Amounts:
-        """For each case that play comes to, how often its step is played."""
+    def _steps(self, picks: list[int]) -> Iterator[tuple[int | None, int, Picks, float]]:
+        """The steps left, the position and the picks of each step played, and how often it is."""
         flows: Layers = defaultdict(lambda: defaultdict(float))
-        flows[self.strategy.start.left][0], found = 1.0, {}
+        flows[self.strategy.start.left][0] = 1.0
+        self.work += 2 * len(self._parts)
         for left, part, loops in reversed(self._parts):
-            now, later = flows[left], flows[left and left - 1]
-            if not any(times := [now[at] for at in part]):
+            if flows[left].keys().isdisjoint(part):
                 continue
-            picks = {at: self._at(trial.picks, left, at) for at in part}
-            played = dict(zip(part, times, strict=True))
+            later, played = flows[left and left - 1], {at: flows[left][at] for at in part}
+            chosen = {at: self._at(picks, left, at) for at in part}
+            rows = {at: self._row(at, chosen[at])[1] for at in part}
             if loops:
                 sources: dict[int, Amounts] = {at: {} for at in part}
                 for at in part:
-                    for target, chance in self._row(at, picks[at])[1].items():
+                    for target, chance in rows[at].items():
                         sources.get(target, {})[at] = chance
                 played = self._settled(sources, played)
-            for at, count in played.items():
-                for target, chance in self._row(at, picks[at])[1].items():
-                    later[target] += count * chance
-                choices = self._rough[at].choices
-                branches = taken(choices, picks[at]) if count else ()
-                for case, turn in enumerate(choices, self._firsts[Moment(left, at)]):
-                    if turn.parent in branches:
-                        found[case] = count
-                self.work += 60 + 3 * len(choices)
+            for at, times in played.items():
+                self.work += 40 + len(rows[at])
+                if times:
+                    yield left, at, chosen[at], times
+                    for target, chance in rows[at].items():
+                        later[target] += times * chance
+
+    def visits(self, trial: Trial) -> Amounts:
+        """For each case that play comes to, how often its step is played."""
+        found = {}
+        for left, at, picks, times in self._steps(trial.picks):
+            branches = taken(choices := self._rough[at].choices, picks)
+            for case, turn in enumerate(choices, self._firsts[left, at]):
+                if turn.parent in branches:
+                    found[case] = times
+            self.work += 3 * len(choices)
         return found
 
     def verdict(self, card: Card) -> Verdict:
