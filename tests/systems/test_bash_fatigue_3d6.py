@@ -80,7 +80,7 @@ def test_best_play(bash_3d6):
 @pytest.mark.parametrize("die_by_die", [False, True])
 def test_the_usual_habit_with_and_without_the_closed_form(bash_3d6, die_by_die, monkeypatch):
     if die_by_die:
-        monkeypatch.setattr(bash_3d6.baseline, "bands", lambda start: None)
+        monkeypatch.setattr(bash_3d6.play, "bands", lambda start: None)
     game = bash_3d6.scene(11, 3, 24).following(bash_3d6.habit())
     assert game.expected("successes", 3) == successes(11, 3, 24, panels=3, best=False)
 

@@ -12,11 +12,11 @@ from rpgrules import Game, RuleError, TooLarge, limits
 from rpgrules.systems.bash_fatigue import (
     Character,
     Rules,
-    baseline,
     check_chance,
     habit,
     pass_chance,
     plain_scene,
+    play,
     scene,
 )
 
@@ -124,7 +124,7 @@ def test_the_closed_form_has_the_odds_of_the_dice(threshold, difficulty, monkeyp
         return sorted(paths.itertuples(index=False))
 
     closed = [(path.replace("roll:", "explosion:"), *rest) for path, *rest in ways()]
-    monkeypatch.setattr(baseline, "bands", lambda start: None)  # so it is worked out die by die
+    monkeypatch.setattr(play, "bands", lambda start: None)  # so it is worked out die by die
     assert ways() == sorted(closed)
 
 

@@ -351,11 +351,9 @@ def test_the_choice_of_counters_is_shown_all_that_it_depends_on():
     assert "earlier" not in advice.columns
 
 
-def test_the_habits_try_the_strongest_power_and_only_one_burns():
-    game = tp.day(1, 9, [SWEEP, SMASH], rounds=1, surges=3)
-    all_in, careful = map(game.following, [tp.policies.all_in, tp.policies.burn_before_debt])
+def test_all_in_tries_the_strongest_power_and_burns_nothing():
+    all_in = tp.day(1, 9, [SWEEP, SMASH], rounds=1, surges=3).following(tp.all_in)
     assert (all_in.expected("value"), all_in.expected("surges")) == (30 * Fraction(8, 20), 0)
-    assert (careful.expected("value"), careful.expected("surges")) == (30, 2)
 
 
 def test_states_show_the_clock_first_and_can_be_saved():

@@ -47,20 +47,16 @@ class Explosion(NamedTuple):
         return f"under {low}" if total < low else between if total < high else f"{high} or more"
 
 
-def explode(start: Explosion, table: Table) -> str:
+def explosion(now: Explosion, table: Table) -> Explosion | End:
     """Clause 2, die by die. Totals from `high` up all do the same, so the count stops there."""
-
-    def explosion(total: int, table: Table) -> int | End:
-        die = table.roll("d6")
-        total = min(total + die, start.high)
-        return total if die == start.face else End(start.band(total))
-
-    return str(table.resolve(explosion, start.total, odds=bands(start)))
+    die = table.roll("d6")
+    total = min(now.total + die, now.high)
+    return now._replace(total=total) if die == now.face else End(now.band(total))
 
 
 @functools.lru_cache(maxsize=4096)
 def bands(start: Explosion) -> Distribution:
-    """The chances of what `explode` gives, from the closed form, which is several times quicker."""
+    """The chances of how an `explosion` ends, from the closed form: several times quicker."""
     face, total, low, high = start
     reach_low, reach_high = map(exploded(total, face).at_least, (low, high))
     chances = {low - 1: 1 - reach_low, low: reach_low - reach_high} | {high: reach_high}
@@ -70,8 +66,7 @@ def bands(start: Explosion) -> Distribution:
 @functools.cache
 def exploded(total: int, face: int) -> Odds:
     """Clause 2, in closed form: the final total, once doubles of `face` have exploded."""
-    final: Odds = d(6).explode([face]) + total
-    return final
+    return d(6).explode([face]) + total
 
 
 @functools.cache
@@ -81,10 +76,9 @@ def roll() -> Odds:
     >>> roll().mean()
     77/10
     """
-    final: Odds = DICE.map(tuple).then(
+    return DICE.map(tuple).then(
         lambda faces: exploded(sum(faces), face) if (face := doubled(faces)) else sum(faces)
     )
-    return final
 
 
 def check_chance(multiplier: int, difficulty: int, dice_bonus: int = 0) -> Number:

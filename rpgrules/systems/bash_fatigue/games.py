@@ -7,7 +7,7 @@ from rpgrules import Game, Number, Table, checks, limits
 from . import play
 from .baseline import DICE, doubled, needed_roll, roll
 from .heroes import Character
-from .play import Hero, Scene, Use
+from .play import Hero, Use
 from .rules import Rules
 
 _TOP_RANK = 100
@@ -40,15 +40,15 @@ def scene(
         f"rank {used}": Use(used, sheet.rules.cost(used, reduction), needed_roll(used, difficulty))
         for used in range(1, checks.whole("rank", rank, 1, _TOP_RANK) + 1)
     }
-    setting = Scene(sheet.threshold - sheet.short_term, uses, quick, sheet.rules)
     start = Hero(sheet.short_term, checks.whole("hero_points", hero_points, 0))
+    sheet = replace(sheet, short_term=0, quick_recovery=quick)
 
     def panel(hero: Hero, table: Table) -> Hero:
         # The digits of the exact chances up to a threshold grow as its square.
-        if max(now := setting.threshold + hero.fatigue, 0) ** 2 > limits.dice:
+        if max(now := sheet.threshold + hero.fatigue, 0) ** 2 > limits.dice:
             remedy = "Fatigue has no ceiling, so ask about a few panels, as with steps=10"
             raise limits.refusal("dice", f"A threshold of {now:,} is too high to work out", remedy)
-        return play.panel(setting, hero, table)
+        return play.panel(sheet, uses, hero, table)
 
     return Game(panel, start, tallies=_TALLIES)
 

@@ -1,11 +1,12 @@
 """A character sheet: its threshold, its Agility penalty, and what rest does to it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rpgrules import checks
 from rpgrules.systems import settings
 
-from .rules import Rules, after_rest
+from .rules import Rules
 
 _ARMORS = ("none", "light", "medium", "heavy")
 
@@ -34,7 +35,7 @@ class Character(settings.Checked):
         if self.peak_condition and self.out_of_shape:
             raise ValueError("peak_condition and out_of_shape cannot both be True")
 
-    @property
+    @cached_property
     def threshold(self) -> int:
         """Clauses 3, 4 and 5: what the dice must reach to pass a fatigue check."""
         rules = self.rules
@@ -57,15 +58,15 @@ class Character(settings.Checked):
 
     def rested(self, panels: int = 0, hours: int = 0) -> "Character":
         """Clause 12: the hero after rest. An hour also clears whatever panels can."""
-        rules, quick = self.rules, self.quick_recovery
+        rules = self.rules
         short = checks.whole("panels", panels, 0) * rules.panel_recovery
         long = checks.whole("hours", hours, 0) * rules.hour_recovery
         if hours and rules.panel_recovery:
             short = self.short_term
         return replace(
             self,
-            short_term=after_rest(self.short_term, short, quick, rules),
-            long_term=after_rest(self.long_term, long, quick, rules),
+            short_term=after_rest(self, self.short_term, short),
+            long_term=after_rest(self, self.long_term, long),
         )
 
     def restored(self, short_term: int = 0, long_term: int = 0) -> "Character":
@@ -75,3 +76,8 @@ class Character(settings.Checked):
             short_term=max(self.short_term - checks.whole("short_term", short_term, 0), 0),
             long_term=max(self.long_term - checks.whole("long_term", long_term, 0), 0),
         )
+
+
+def after_rest(sheet: Character, fatigue: int, recovery: int) -> int:
+    """Clauses 12 and 13: what is left of either fatigue after rest that removes `recovery`."""
+    return max(fatigue - recovery * (sheet.rules.quick_recovery if sheet.quick_recovery else 1), 0)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from rpgrules import Table
 
-from .baseline import THROWS, Explosion, explode, throw
-from .rules import Rules, after_rest
+from .baseline import THROWS, Explosion, bands, explosion, throw
+from .heroes import Character, after_rest
 
 
 class Hero(NamedTuple):
-    """What changes in a scene. `fatigue` is the short-term kind."""
+    """What changes in a scene. `fatigue` is the short-term kind, kept here and not on the sheet."""
 
     fatigue: int
     hero_points: int
@@ -23,24 +23,15 @@ class Use(NamedTuple):
     needed: int
 
 
-class Scene(NamedTuple):
-    """What stays the same. `threshold` leaves out short-term fatigue."""
-
-    threshold: int
-    uses: dict[str, Use]
-    quick_recovery: bool
-    rules: Rules
-
-
-def panel(scene: Scene, hero: Hero, table: Table) -> Hero:
+def panel(sheet: Character, uses: dict[str, Use], hero: Hero, table: Table) -> Hero:
     """The hero rests, or uses the power at a rank of their choice."""
-    rules, (fatigue, points) = scene.rules, hero
-    threshold = scene.threshold + fatigue  # Clause 4
-    action = table.choose("action", ("rest", *scene.uses), threshold=threshold)
+    rules, (fatigue, points) = sheet.rules, hero
+    threshold = sheet.threshold + fatigue  # Clause 4
+    action = table.choose("action", ("rest", *uses), threshold=threshold)
     if action == "rest":  # Clause 12
-        return Hero(after_rest(fatigue, rules.panel_recovery, scene.quick_recovery, rules), points)
+        return Hero(after_rest(sheet, fatigue, rules.panel_recovery), points)
 
-    use = scene.uses[action]  # Clause 9
+    use = uses[action]  # Clause 9
     if use.cost == 0 and rules.free_powers_skip_check:  # Clause 16
         threshold = 0
     passed, reached = fatigue_check(use, threshold, table)
@@ -70,5 +61,6 @@ def fatigue_check(use: Use, threshold: int, table: Table) -> tuple[bool, bool]:
         if table.choose("doubles", ("keep", "explode"), **seen) == "keep":
             return True, total >= use.needed
     low = max(threshold, total)
-    band = explode(Explosion(face, total, low, max(low, use.needed)), table)
+    start = Explosion(face, total, low, max(low, use.needed))
+    band = table.resolve(explosion, start, odds=bands(start))
     return not band.startswith("under"), band.endswith("or more")

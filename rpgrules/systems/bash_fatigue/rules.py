@@ -42,8 +42,3 @@ class Rules(settings.Rulebook):
         """
         rank, reduction = checks.whole("rank", rank, 1), checks.whole("reduction", reduction, 0)
         return max(rank * self.cost_per_rank - reduction * self.reduction_per_point, 0)
-
-
-def after_rest(fatigue: int, recovery: int, quick_recovery: bool, rules: Rules) -> int:
-    """Clauses 12 and 13: what is left of either fatigue after rest that removes `recovery`."""
-    return max(fatigue - recovery * (rules.quick_recovery if quick_recovery else 1), 0)

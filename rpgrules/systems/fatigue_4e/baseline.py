@@ -2,15 +2,10 @@
 
 from typing import NamedTuple
 
-from rpgrules import End, Game, Table, checks, limits
+from rpgrules import Game, Table, checks, limits, schedule
 
 
-class Turn(NamedTuple):
-    """Where things stand as a turn begins."""
-
-    day: int
-    fight: int
-    round: int
+class Held(NamedTuple):
     action_points: int
     spent: int  # in this fight
 
@@ -40,15 +35,16 @@ def action_points(
         cause = "The turns and action points combine in too many ways"
         raise limits.refusal("states", cause, "Ask for fewer rounds, encounters or days")
 
-    def step(at: Turn, table: Table) -> Turn | End:
-        may_spend = at.action_points > 0 and at.spent < per_fight
+    def turn(held: Held, table: Table, clock: tuple[int, ...]) -> Held:
+        may_spend = held.action_points > 0 and held.spent < per_fight
         extra = table.choose("extra actions", (1, 0) if may_spend else (0,))
         table.tally("actions", 1 + extra)
-        left = at.action_points - extra
-        if at.round < rounds:
-            return Turn(at.day, at.fight, at.round + 1, left, at.spent + extra)
-        if at.fight < encounters:
-            return Turn(at.day, at.fight + 1, 1, left + (at.fight % milestone == 0), 0)
-        return End("standing") if at.day == days else Turn(at.day + 1, 1, 1, points, 0)
+        return Held(held.action_points - extra, held.spent + extra)
 
-    return Game(step, Turn(1, 1, 1, points, 0))
+    def short_rest(held: Held, table: Table, clock: tuple[int, ...]) -> Held:
+        _, fight, _ = clock
+        return Held(held.action_points + (fight % milestone == 0), 0)
+
+    start, periods = Held(points, 0), {"day": days, "fight": encounters, "round": rounds}
+    rests = {"fight": short_rest, "day": lambda held, table, clock: start}
+    return schedule(turn, start, periods, after=rests, result="standing", clock=True)

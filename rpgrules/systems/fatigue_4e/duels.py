@@ -62,10 +62,8 @@ def duel(
 
         now, actions, exposed = act(who, start, table)
         left = table.resolve(_attack, (actions, needs, left))
-        if not left:
-            return End(at.turn)
-        if who.is_down(now):
-            return End(foe)
+        if not left or who.is_down(now):
+            return End(foe if left else at.turn)
         now = save(who, start, now, table)
         if at.turn == "hero":
             return Duel(foe, exposed, at.hits_left, *now, left, *at[-2:])

@@ -99,7 +99,8 @@ def on_offer(who: Creature, now: Fatigue, *, extra: bool, most: int) -> tuple[Fa
     """The fatigue after 0, 1, 2... standard actions in a row, as far as the creature may go."""
     after = [now]
     while len(after) <= most and not who.is_down(now):
-        now = who.gain(now, _price(who.rules, extra, now.fatigued))  # Clause 16
+        price = action_cost("standard", extra=extra, fatigued=now.fatigued, rules=who.rules)
+        now = who.gain(now, price)  # Clause 16
         if who.rules.allow_collapse or not who.is_down(now):  # Clause 21
             after.append(now)
     return tuple(after)
@@ -145,14 +146,6 @@ def monster(level: int, role: str, rules: Rules) -> Creature:
     return Creature(tires_at, limit, rules, bonuses.get(checks.word("role", role, ROLES), 0))
 
 
-def _price(rules: Rules, extra: bool, strained: bool) -> int:
-    """The points for an action. It is `strained` if it is a Fatigued creature's standard one."""
-    strain = rules.fatigued_action_points if strained else 0  # Clause 8
-    if extra:  # Clauses 2 and 15
-        return rules.extra_action_points + (strain if rules.extra_standard_costs_both else 0)
-    return strain
-
-
 def action_cost(
     action: str, *, extra: bool = False, fatigued: bool = False, rules: Rules = Rules()
 ) -> int:
@@ -162,8 +155,11 @@ def action_cost(
     2
     """
     standard = checks.word("action", action, _ACTIONS).endswith("standard")
-    strained = checks.flag("fatigued", fatigued) and standard
-    return _price(checks.instance("rules", rules, Rules), checks.flag("extra", extra), strained)
+    rules, tired = checks.instance("rules", rules, Rules), checks.flag("fatigued", fatigued)
+    strain = rules.fatigued_action_points if tired and standard else 0  # Clause 8
+    if checks.flag("extra", extra):  # Clauses 2 and 15
+        return rules.extra_action_points + (strain if rules.extra_standard_costs_both else 0)
+    return strain
 
 
 def fatigued_speed(speed: int, rules: Rules = Rules()) -> int:

@@ -2,19 +2,29 @@
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 
 from rpgrules import Game, Number, checks
 
 from .baseline import Character, battle_master_turn, monster_turn
-from .play import die_after, state_of, turn
-from .rules import Ability, Rules, check_abilities
+from .play import READY, turn
+from .rules import Ability, Rules
+
+_MOST_ABILITIES = 30
 
 
-def _character(
-    abilities: list[Ability], basic: Number, dodge: Number, trigger: Number
-) -> Character:
+def _character(given: Iterable[Ability], basic: Number, dodge: Number, chance: Number) -> Character:
+    """A character whose abilities each have a name of their own. One ability alone will do."""
+    abilities = list(islice(given if isinstance(given, Iterable) else [given], _MOST_ABILITIES + 1))
+    if not all(isinstance(ability, Ability) for ability in abilities):
+        raise ValueError(f"abilities must be a list of recharge.Ability(...), not {given!r}")
+    if len(abilities) > _MOST_ABILITIES:
+        raise ValueError(f"abilities must be a list of {_MOST_ABILITIES} at most")
+    names = [ability.name for ability in abilities]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"abilities must differ in name, and {twice[0]!r} is there twice")
     basic, dodge = checks.number("basic", basic), checks.number("dodge", dodge)
-    return Character(abilities, basic, dodge, checks.probability("trigger", trigger))
+    return Character(abilities, basic, dodge, checks.probability("trigger", chance))
 
 
 def encounter(
@@ -30,17 +40,8 @@ def encounter(
     for a reaction follows a turn. The states are "ready", "Depleted (d4)" and so on; the choices
     "turn" and "reaction"; the tallies "value" and "uses".
     """
-    character = _character(abilities := check_abilities(abilities), basic, dodge, trigger)
-    checks.instance("rules", rules, Rules)
-    offers = {
-        state_of(die): {
-            choice: after
-            for choice, moves in character.turns.items()
-            if (after := die_after(moves, die, rules)) is not None
-        }
-        for die in {0, *(ability.die for ability in abilities)}
-    }
-    return Game(partial(turn, character, offers, rules), start=state_of(0))
+    character = _character(abilities, basic, dodge, trigger)
+    return Game(partial(turn, character, checks.instance("rules", rules, Rules)), start=READY)
 
 
 def superiority_dice(
@@ -54,7 +55,7 @@ def superiority_dice(
 
     The state is the dice left, and recharge dice play no part. The rest is as in `encounter`.
     """
-    character = _character(check_abilities(abilities), basic, dodge, trigger)
+    character = _character(abilities, basic, dodge, trigger)
     return Game(partial(battle_master_turn, character), start=checks.whole("pool", pool, 0, 100))
 
 

@@ -5,17 +5,11 @@ from rpgrules import Table
 from .baseline import Character, Move, make, react
 from .rules import DODGE, Rules
 
-Offers = dict[str, dict[str, int]]
-"""For each state, the turns that `die_after` allows, and the die that each leaves to roll."""
-
-
-def state_of(die: int) -> str:
-    """The state of a character who has this die to roll. A die of 0 is ready."""
-    return f"Depleted (d{die})" if die else "ready"
+READY = "ready"  # the other states name the die to roll, as in "Depleted (d4)"
 
 
 def die_after(moves: list[Move], die: int, rules: Rules) -> int | None:
-    """The die to roll after these moves, or None if they are not allowed."""
+    """The die to roll after these moves: 0 if ready, or None if they are not allowed."""
     used = dodged = False
     for move in moves:
         if move.die:
@@ -29,11 +23,13 @@ def die_after(moves: list[Move], die: int, rules: Rules) -> int | None:
     return die
 
 
-def turn(character: Character, offers: Offers, rules: Rules, state: str, table: Table) -> str:
+def turn(character: Character, rules: Rules, state: str, table: Table) -> str:
     """The character's moves, the recharge roll, and then a reaction if they are ready for one."""
-    choice = table.choose("turn", list(offers[state]))
+    die = 0 if state == READY else int(state.removeprefix("Depleted (d").removesuffix(")"))
+    after = {name: die_after(moves, die, rules) for name, moves in character.turns.items()}
+    choice = table.choose("turn", [name for name in after if after[name] is not None])
     make(character.turns[choice], table)
-    die = offers[state][choice]
-    if die and not table.check(f"d{die}", rules.target):  # Clauses 4 and 5
-        return state_of(die)
-    return state_of(react(character, table))  # Clause 8: its die waits for the next turn's roll
+    roll = after[choice]
+    if not roll or table.check(f"d{roll}", rules.target):  # Clauses 4 and 5
+        roll = react(character, table)  # Clause 8: its die waits for the next turn's roll
+    return f"Depleted (d{roll})" if roll else READY

@@ -1,7 +1,5 @@
 """What a designer sets: the rule's numbers and switches, and a character's abilities."""
 
-import itertools
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rpgrules import Number, checks
@@ -10,7 +8,7 @@ from rpgrules.systems import settings
 # The words in the games' options, which no ability may take for its name.
 ATTACK, DODGE, NO_REACTION, THEN = "attack", "Dodge", "no reaction", ", then "
 
-_MOST_ABILITIES, _MOST_SIDES = 30, 1000
+_MOST_SIDES = 1000
 
 
 @dataclass(frozen=True)
@@ -53,20 +51,3 @@ class Ability:
             value=checks.number("value", self.value),
             action=action.removesuffix(" action"),
         )
-
-
-def check_abilities(abilities: Iterable[Ability]) -> list[Ability]:
-    """A character's abilities as a list, each with a name of its own. One alone will do."""
-    listed: list[object] = [abilities]
-    if isinstance(abilities, Iterable):
-        listed = list(itertools.islice(abilities, _MOST_ABILITIES + 1))
-    found = [each for each in listed if isinstance(each, Ability)]
-    if len(found) < len(listed):
-        raise ValueError(f"abilities must be a list of recharge.Ability(...), not {abilities!r}")
-    if len(found) > _MOST_ABILITIES:
-        raise ValueError(f"abilities must be a list of {_MOST_ABILITIES} at most")
-    names = [ability.name for ability in found]
-    for name in names:
-        if names.count(name) > 1:
-            raise ValueError(f"abilities must differ in name, and {name!r} is there twice")
-    return found

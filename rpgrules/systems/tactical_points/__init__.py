@@ -4,10 +4,10 @@ A fan-made rule, published as "Tactical Points: A Unified System to Fix 4e Power
 enworld.org thread 256872. Start reading at `play.py`, which plays a round.
 """
 
-from . import policies
 from .feats import ChannelMana, CombatImprovisation, CombatPrayer, PrimalEnergy, TacticalAdvantage
 from .games import day, plain_day
 from .heroes import Hero
+from .policies import all_in
 from .powers import Power, Stunt, cost
 from .rules import Rules, overextension_chance, overextension_dc, pool_size
 
@@ -21,11 +21,11 @@ __all__ = [
     "Rules",
     "Stunt",
     "TacticalAdvantage",
+    "all_in",
     "cost",
     "day",
     "overextension_chance",
     "overextension_dc",
     "plain_day",
-    "policies",
     "pool_size",
 ]

@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 from rpgrules import Number, Table
 
-from .powers import BASIC, Power, after_rest, one_more
+from .powers import BASIC, Power, after_rest, one_more, strongest_first
 
 
 class Used(NamedTuple):
     uses: tuple[int, ...]
 
 
-def combat_round(
-    powers: tuple[Power, ...], order: list[int], basic: Number, state: Used, table: Table
-) -> Used:
-    ready = {powers[place].name: place for place in order if not state.uses[place]}
+def combat_round(powers: tuple[Power, ...], basic: Number, state: Used, table: Table) -> Used:
+    ready = {powers[n].name: n for n in strongest_first(powers) if not state.uses[n]}
     action = table.choose("action", [*ready, BASIC])
     if action == BASIC:
         table.tally("value", basic)

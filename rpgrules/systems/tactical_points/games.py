@@ -8,8 +8,7 @@ from rpgrules import Game, Number, checks, schedule
 from . import baseline, play
 from .character import Character
 from .feats import Feat
-from .options import Options
-from .powers import BASIC, CHANNEL, SKILLS, Power, Stunt, strongest_first
+from .powers import BASIC, CHANNEL, SKILLS, Power, Stunt
 from .rules import Rules, pool_size
 from .shortlist import Shortlist, Shortlisted
 
@@ -47,7 +46,8 @@ def day(
     feats, skills = _feats(feats, level, powers), _skills(skill, powers)
     basic, periods = checks.number("basic", basic, 0), _periods(rounds, encounters)
     full = pool_size(level, rules)
-    hero = Character(powers, skills, feats, basic, full, periods["round"], periods["fight"], rules)
+    sheet = powers, skills, feats, basic, full, periods["round"], periods["fight"], rules
+    hero = Character(*sheet)
     start = hero.fresh(
         full if pool is None else checks.whole("pool", pool, high=full),
         (0,) * len(powers),
@@ -56,8 +56,8 @@ def day(
     )
     rest = {"fight": partial(play.short_rest, hero)}
     plays = partial(schedule, after=rest, result=_END, clock=True, tallies=play.TALLIES)
-    whole = plays(partial(play.combat_round, Options(hero)), start, periods)
-    short = plays(partial(play.combat_round, Shortlist(hero)), start, periods)
+    whole = plays(partial(play.combat_round, hero), start, periods)
+    short = plays(partial(play.combat_round, Shortlist(*sheet)), start, periods)
     return Shortlisted(whole, short, hero.rounds * hero.fights)
 
 
@@ -72,7 +72,7 @@ def plain_day(powers: Iterable[Power], rounds: int, encounters: int = 1, basic: 
     if any(isinstance(power, Stunt) for power in powers):
         raise ValueError("powers must hold no Stunt: plain 4E puts no price on one")
     basic = checks.number("basic", basic, 0)
-    turn = partial(baseline.combat_round, powers, strongest_first(powers), basic)
+    turn = partial(baseline.combat_round, powers, basic)
     start, rest = baseline.Used((0,) * len(powers)), {"fight": partial(baseline.short_rest, powers)}
     return schedule(turn, start, periods, after=rest, result=_END, tallies=("value", "powers"))
 

@@ -1,30 +1,27 @@
 """A round under Tactical Points, and a short rest. The system's docs page numbers the clauses.
 
-Prices are in `powers.py`, the ways to pay in `payments.py`, and the feats in `feats.py`.
+Prices are in `powers.py`, the ways to pay in `character.py`, and the feats in `feats.py`.
 """
 
 from rpgrules import Table
 
-from .character import Character, Clock, State
+from .character import Character, Clock, Option, Payment, State
 from .feats import EXPOSED, NONE, UNHURT, ChannelMana
-from .options import Option, Options
-from .payments import Payment, debt
-from .powers import BASIC, CHANNEL, after_rest, one_more
-from .rules import difficulty
+from .powers import BASIC, CHANNEL, after_rest, counts_a_failure, one_more
+from .rules import overextension_dc
 
 TALLIES = ("value", "powers", "failures", "debt", "surges", "action points", "hit points")
 SPARE_ACTIONS = 2  # a turn's minor action, and its move action used as another
 
 
-def combat_round(options: Options, state: State, table: Table, clock: Clock) -> State:
+def combat_round(hero: Character, state: State, table: Table, clock: Clock) -> State:
     """One standard action, so a failed check leaves no second one to bar (Clause 7)."""
-    hero = options.character
-    if clock.round == 1 and options.prayers:  # Clause 12
-        state = state._replace(prayer=table.choose("prayer", options.prayers))
-    seen = {"advantage": table.roll(options.advantage)} if hero.tactics else {}  # Clause 10
+    if clock.round == 1 and hero.prayers:  # Clause 12
+        state = state._replace(prayer=table.choose("prayer", hero.prayers))
+    seen = {"advantage": table.roll(hero.advantage)} if hero.tactics else {}  # Clause 10
 
-    actions, powers = options.menu(state, seen.get("advantage", NONE), clock)
-    action = table.choose("action", actions, **seen)
+    powers = hero.options(state, seen.get("advantage", NONE), clock)
+    action = table.choose("action", hero.actions(powers, clock), **seen)
     if action == BASIC:
         table.tally("value", hero.basic)
     elif action != CHANNEL:
@@ -35,7 +32,7 @@ def combat_round(options: Options, state: State, table: Table, clock: Clock) -> 
     if clock.round == hero.rounds:
         table.tally("debt", max(-state.pool, 0))
     elif hero.mana:
-        state = channel(options, hero.mana, action, state, table)
+        state = channel(hero, hero.mana, action, state, table)
     return state
 
 
@@ -44,9 +41,9 @@ def attempt(hero: Character, option: Option, payment: Payment, state: State, tab
     rules, power = hero.rules, hero.powers[option.place]
     pool, uses, surges, action_points, hit_points, counters, prayer, improvisations = state
 
-    owing = debt(pool, payment.from_pool)  # Clauses 6 and 8
+    owing = payment.debt(pool)  # Clauses 6 and 8
     skill = hero.skills[option.place]  # Clause 9
-    works = not owing or table.check(f"d20{skill:+}", difficulty(owing, rules))
+    works = not owing or table.check(f"d20{skill:+}", overextension_dc(owing, rules))
     if works:
         table.tally("value", option.value_without_advantage if payment.advantage else power.value)
         table.tally("powers")
@@ -55,7 +52,7 @@ def attempt(hero: Character, option: Option, payment: Payment, state: State, tab
     else:  # Clause 7
         table.tally("failures")
 
-    if power.repeats_per and (works or power.counts_a_failure(rules)):  # Clauses 2, 14 and 18
+    if (works and power.repeats_per) or counts_a_failure(power, rules):  # Clauses 2, 14 and 18
         uses = one_more(uses, option.place)
 
     if works or rules.failure_burns_resources:  # Clause 17
@@ -70,7 +67,7 @@ def attempt(hero: Character, option: Option, payment: Payment, state: State, tab
     return State(pool, uses, surges, action_points, hit_points, counters, prayer, improvisations)
 
 
-def channel(options: Options, mana: ChannelMana, action: str, state: State, table: Table) -> State:
+def channel(hero: Character, mana: ChannelMana, action: str, state: State, table: Table) -> State:
     """Gather counters for the next turn, and face the enemy with them (Clause 11)."""
     if action == CHANNEL:  # the standard action gives one more
         gained = table.choose("counters", range(1, SPARE_ACTIONS + 2), action=action, after=state)
@@ -82,7 +79,7 @@ def channel(options: Options, mana: ChannelMana, action: str, state: State, tabl
         return state._replace(counters=0)
 
     table.tally("value", -mana.action_cost * given_up)
-    attack = table.roll(options.enemy(counters))
+    attack = table.roll(hero.enemy(counters))
     if attack == EXPOSED:
         table.tally("hit points", mana.damage)
         table.tally("value", -mana.damage * mana.hp_cost)

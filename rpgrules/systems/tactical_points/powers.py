@@ -65,10 +65,6 @@ class Power(Checked):
         """How long a use raises the cost: an "encounter", a "day", or not at all (Clause 23)."""
         return {"encounter": "encounter", "daily": "day"}.get(self.kind)
 
-    def counts_a_failure(self, rules: Rules) -> bool:
-        """Whether a failed try raises the cost of the next, as a use does (Clause 18)."""
-        return rules.failure_counts_as_use
-
 
 @dataclass(frozen=True)
 class Stunt(Power):
@@ -84,8 +80,10 @@ class Stunt(Power):
     def repeats_per(self) -> str | None:
         return None if self.always_new else "encounter"
 
-    def counts_a_failure(self, rules: Rules) -> bool:
-        return not self.always_new  # Clause 14 counts attempts
+
+def counts_a_failure(power: Power, rules: Rules) -> bool:
+    """Whether a failed try raises the cost of the next, as a use does (Clauses 14 and 18)."""
+    return bool(power.repeats_per) and (isinstance(power, Stunt) or rules.failure_counts_as_use)
 
 
 def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:
@@ -97,8 +95,7 @@ def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:
     checks.instance("rules", rules, Rules)
     if not isinstance(power, Power):
         raise TypeError(f"power must be a Power or a Stunt, not {power!r}")
-    uses = checks.whole("uses", uses, 0)
-    repeats = uses if power.repeats_per else 0
+    repeats = checks.whole("uses", uses, 0) * bool(power.repeats_per)
     field = "at_will_cost" if power.kind == "at-will" else f"{power.kind}_{power.tier}"
     base: int = getattr(rules, field)  # Clauses 1 and 21
     if isinstance(power, Stunt):  # Clause 14

@@ -54,14 +54,10 @@ def pool_size(level: Number, rules: Rules = Rules()) -> Number:
     return rules.pool_base + level // rules.levels_per_point
 
 
-def difficulty(debt: Number, rules: Rules) -> Number:
-    return rules.dc_base + rules.dc_step * debt  # Clause 6
-
-
 def overextension_dc(debt: Number, rules: Rules = Rules()) -> Number:
-    """The DC of a payment that leaves the pool `debt` points below zero."""
+    """The DC of a payment that leaves the pool `debt` points below zero (Clause 6)."""
     checks.instance("rules", rules, Rules)
-    return difficulty(checks.whole_or_symbol("debt", debt, 0), rules)
+    return rules.dc_base + rules.dc_step * checks.whole_or_symbol("debt", debt, 0)
 
 
 def overextension_chance(debt: Number, skill: Number, rules: Rules = Rules()) -> Number:

@@ -12,10 +12,8 @@ from typing import Any
 
 from rpgrules import Game, Plan, checks
 
-from .character import Character, Clock, State
-from .options import Menu, Option, Options
-from .payments import Payment, debt
-from .powers import cost
+from .character import Character, Clock, Option, Payment, State
+from .powers import cost, counts_a_failure
 from .rules import overextension_chance
 
 
@@ -35,15 +33,14 @@ class Shortlisted(Game):
         return super().best(name, steps, minimize, **goal)
 
 
-class Shortlist(Options):
-    """Fewer options, and exactly the same best mean "value" for a whole day."""
+class Shortlist(Character):
+    """A character with fewer options, and exactly the same best mean "value" for a whole day."""
 
-    def __init__(self, hero: Character) -> None:
-        super().__init__(hero)
-        self._matches = [hero.prayer.prayers(p) if hero.prayer else () for p in hero.powers]
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._matches = [self.prayer.prayers(p) if self.prayer else () for p in self.powers]
         self.prayers = self._widest_prayers()
         self._strongest = functools.cache(self._strongest_at_each_price)
-        self._terms = functools.cache(self._find_terms)
         self._trimmed = functools.lru_cache(maxsize=100_000)(self._without_poor_payments)
         self._can_wait = functools.cache(self._find_can_wait)
         self._chance = functools.cache(self._find_chance)
@@ -57,29 +54,27 @@ class Shortlist(Options):
                 kept.append(prayer)
         return tuple(kept)
 
-    def _menu(self, state: State, advantage: str, clock: Clock) -> Menu:
+    def actions(self, powers: dict[str, Option], clock: Clock) -> tuple[str, ...]:
         """The basic attack is left out while a better power is on offer at no cost to later fights.
 
         A basic attack before a power can as well come after it, and a last one loses to that power.
         That holds only if a fight's rounds are all alike, so not with advantage or mana to come.
         """
-        actions, options = super()._menu(state, advantage, clock)
-        hero, last_fight = self.character, clock.fight == self.character.fights
-        if hero.tactics or hero.mana or (hero.rules.debt_carries and not last_fight):
-            return actions, options
-        for option in options.values():
-            way, power = option.payments[0], hero.powers[option.place]
-            lasts = way.surges or way.action_points or power.repeats_per == "day"
-            if not way.hit_points and (last_fight or not lasts):
-                return tuple(options), options
-        return actions, options
+        last_fight = clock.fight == self.fights
+        if not (self.tactics or self.mana or (self.rules.debt_carries and not last_fight)):
+            for option in powers.values():
+                way, power = option.payments[0], self.powers[option.place]
+                lasts = way.surges or way.action_points or power.repeats_per == "day"
+                if not way.hit_points and (last_fight or not lasts):
+                    return tuple(powers)
+        return super().actions(powers, clock)
 
-    def _options(self, state: State, advantage: str, clock: Clock) -> list[Option]:
-        hero, last_fight = self.character, clock.fight == self.character.fights
-        ahead = (hero.rounds - clock.round, hero.rules.debt_carries and not last_fight)
+    def _options(self, state: State, advantage: str, clock: Clock) -> dict[str, Option]:
+        last_fight = clock.fight == self.fights
+        ahead = (self.rounds - clock.round, self.rules.debt_carries and not last_fight)
         means, places = state._replace(uses=()), self._strongest(state.uses, last_fight)
-        options = [self._trimmed(n, state.uses[n], means, advantage, *ahead) for n in places]
-        return [option for option in options if option.payments]
+        options = [self._trimmed(n, state.uses[n], means, advantage, ahead) for n in places]
+        return {self.powers[option.place].name: option for option in options if option.payments}
 
     def _strongest_at_each_price(self, uses: tuple[int, ...], last_fight: bool) -> list[int]:
         """Of powers that are paid for alike from now on, only the strongest is kept.
@@ -92,44 +87,37 @@ class Shortlist(Options):
             kept.setdefault(self._terms(place, uses[place], last_fight), place)
         return list(kept.values())
 
-    def _find_terms(self, place: int, uses: int, last_fight: bool) -> object:
-        hero, power = self.character, self.character.powers[place]
-        prices = cost(power, uses, hero.rules), cost(power, uses + 1, hero.rules)
-        trades = hero.tactics is not None and hero.tactics.helps(power)
+    def _terms(self, place: int, uses: int, last_fight: bool) -> object:
+        power = self.powers[place]
+        prices = cost(power, uses, self.rules), cost(power, uses + 1, self.rules)
+        trades = self.tactics is not None and self.tactics.helps(power)
         # Where a use can be worth less than in full, a weak power is the better one to spend on it.
-        value = power.value if trades or power.counts_a_failure(hero.rules) else None
-        feats = tuple(feat.helps(power) for feat in hero.feats)
+        value = power.value if trades or counts_a_failure(power, self.rules) else None
+        feats = tuple(feat.helps(power) for feat in self.feats)
         help_ = feats, self._matches[place], trades and power.targets
-        return prices, last_fight or power.repeats_per, hero.skills[place], help_, value
+        return prices, last_fight or power.repeats_per, self.skills[place], help_, value
 
     def _find_chance(self, place: int, owing: int) -> Fraction:
-        hero = self.character
-        return Fraction(overextension_chance(owing, hero.skills[place], hero.rules))
+        return Fraction(overextension_chance(owing, self.skills[place], self.rules))
 
     def _without_poor_payments(
-        self,
-        place: int,
-        uses: int,
-        means: State,
-        advantage: str,
-        rounds_left: int,
-        debt_lasts: bool,
+        self, place: int, uses: int, means: State, advantage: str, ahead: tuple[int, bool]
     ) -> Option:
         """A payment is left out if its chance times the power's value is no more than a basic
         attack, which spends nothing; or if it does as well with one thing fewer in it.
         """
-        hero, pool, power = self.character, means.pool, self.character.powers[place]
-        rates = {"surges": hero.rules.surge_tp, "action_points": hero.rules.action_point_tp}
-        price = cost(power, uses, hero.rules)
+        pool, power, (rounds_left, debt_lasts) = means.pool, self.powers[place], ahead
+        rates = {"surges": self.rules.surge_tp, "action_points": self.rules.action_point_tp}
+        price = cost(power, uses, self.rules)
         surges, points = (rate and math.ceil(price / rate) for rate in rates.values())  # at most
         surges, points = min(surges, means.surges), min(points, means.action_points)
         enough = means._replace(pool=0, surges=surges, action_points=points)
         option = self.option(place, uses, enough, advantage)
         ways = {way[:-1]: way for way in option.payments}
-        odds = {way: self._chance(place, debt(pool, way.from_pool)) for way in ways.values()}
+        odds = {way: self._chance(place, way.debt(pool)) for way in ways.values()}
 
         def needs(way: Payment, thing: str) -> bool:
-            one = hero.primal.share(hero.rules) if hero.primal and thing == "hit_points" else 1
+            one = self.primal.share(self.rules) if self.primal and thing == "hit_points" else 1
             less = ways[way._replace(**{thing: getattr(way, thing) - one})[:-1]]
             if not (rounds_left or debt_lasts):
                 return odds[less] != odds[way]
@@ -139,7 +127,7 @@ class Shortlist(Options):
             return less.from_pool != way.from_pool
 
         value, things = Fraction(power.value), Payment._fields[:-1]
-        good = (way for way in odds if odds[way] * value > hero.basic)
+        good = (way for way in odds if odds[way] * value > self.basic)
         kept = (way for way in good if all(needs(way, x) for x in things if getattr(way, x)))
         return option._replace(payments=tuple(kept))
 
@@ -149,9 +137,7 @@ class Shortlist(Options):
         The next payment that takes `rate` or more from the pool can use the burn in full. So it
         can wait if smaller payments, one each round, would never risk a check or a lasting debt.
         """
-        owing, rules = max((rate - 1) * rounds_left - pool, 0), self.character.rules
-        if rules.failure_burns_resources or rules.one_burn_per_power:
-            return False
-        if owing and debt_lasts:
+        owing, rules = max((rate - 1) * rounds_left - pool, 0), self.rules
+        if rules.failure_burns_resources or rules.one_burn_per_power or (owing and debt_lasts):
             return False
         return all(self._chance(place, owing) == 1 for place in self.places)
