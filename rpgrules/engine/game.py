@@ -91,15 +91,26 @@ class Game(Questions):
         ending: Any = NO_ENDING,
         at_least: Number = None,
         against: str | Iterable[str] = (),
+        shortlist: Game | None = None,
     ) -> Plan:
         """The play with the highest mean tally, or the highest chance of an `ending`.
 
         With `at_least`, it plays for the chance that the tally's total is that much. The decisions
         named in `against` are an opponent's, who plays for the opposite. Among equally good options
         it takes the first listed, unless that would stall for ever.
+
+        A `shortlist` is this game with fewer options and, on your word, the same best value. The
+        plan is found there, and whatever compares options is worked out here when it is asked for.
         """
         goal = read_goal(name, minimize, ending, at_least, against)
         steps = None if steps is None else self._steps(steps)
+        if shortlist is None:
+            return self._plan(goal, steps)
+        plan = checks.instance("shortlist", shortlist, Game)._plan(goal, steps)
+        plan._in_full = functools.cache(lambda: self._plan(goal, steps))
+        return plan
+
+    def _plan(self, goal: Goal, steps: int | None) -> Plan:
         self._check_names(goal, steps)
         warn_of_peeks(strategy := self._strategy(goal, steps))
         return Plan(self, strategy)
@@ -136,6 +147,7 @@ class Game(Questions):
                 "policy must be a function of a decision, a plan, or a dict of decision names to "
                 f"either, not {brief(policy)}"
             )
+        given = {name: x._for(self) if isinstance(x, Plan) else x for name, x in given.items()}
         plans = [each for each in given.values() if isinstance(each, Plan)]
         if steps is None:
             steps = min(
@@ -222,6 +234,7 @@ class Plan:
     def __init__(self, game: Game, strategy: Strategy) -> None:
         self._game, self._strategy = game, strategy
         self._horizon = strategy.left(strategy.start)
+        self._in_full: Callable[[], Plan] | None = None  # for a plan made on a shortlist
         self.value: Number = strategy.value
         """The mean tally, or the chance of the ending or the target, under best play."""
 
@@ -232,6 +245,10 @@ class Plan:
         raise AttributeError(
             f"A plan has value, table, advice, rule_of_thumb and game, and no {name!r}{hint}"
         )
+
+    def _for(self, game: Game) -> Plan:
+        """The plan that knows all the options of a game that is to follow it."""
+        return self._in_full() if self._in_full and game is not self._game else self
 
     def _aim(self) -> str:
         goal = self._strategy.goal
@@ -263,9 +280,11 @@ class Plan:
         """
         from rpgrules.engine.best.tables import table
 
+        if checks.flag("values", values) and self._in_full:
+            return self._in_full().table(everywhere, values)
         self._strategy.graph.audit.before_answering()
-        flags = checks.flag("everywhere", everywhere), checks.flag("values", values)
-        return table(self._strategy, *flags)
+        everywhere = checks.flag("everywhere", everywhere)
+        return table(self._strategy, everywhere, values, traced=not self._in_full)
 
     def advice(
         self, state: State, steps_left: int | None = None, total: Number = 0
@@ -275,6 +294,8 @@ class Plan:
         `steps_left` is all of the plan's steps unless given. A plan for `at_least` also goes by the
         tally's `total` so far.
         """
+        if self._in_full:
+            return self._in_full().advice(state, steps_left, total)
         game, strategy, so_far = self._game, self._strategy, fraction(total, "total")
         Inspector(state, "The state is")
         if steps_left is not None and self._horizon is None:
@@ -297,6 +318,8 @@ class Plan:
         A decision goes by the first of its lines that applies. The value is exactly what the lines
         earn, against an opponent's best reply if there is one. Better lines may exist.
         """
+        if self._in_full:
+            return self._in_full().rule_of_thumb(lines)
         lines = checks.whole("lines", lines, 0)
         self._strategy.graph.audit.before_answering()
         words, strategy = rule_of_thumb(self._strategy, lines)

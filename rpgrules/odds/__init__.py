@@ -4,7 +4,7 @@ Each module imports only those before it:
 
     faces, rounding, syntax, wording    what faces and notation are
     base, distribution, uniform         odds with a last outcome
-    tails, endless, series, waiting     odds without one
+    tails, endless, series              odds without one
     mixing                              rolls made from rolls
     dealing, endless_pools, pools       several dice or cards at once
     modifiers, notation                 the odds of notation

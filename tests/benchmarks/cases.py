@@ -13,6 +13,7 @@ PEERS = {
     "pacing, 100 rounds": ("pacing(100)", STORM),
     "pacing, 1000 rounds": ("pacing(1000)", STORM),
     "pacing, 1000 rounds, no ceiling": ("pacing(1000, must_rest=None)", STORM),
+    "marks in floats, H = 12,500": ("marks(12_500, exact=False)", STORM),
 }
 
 DICE = {
@@ -32,7 +33,8 @@ GROWTH = {
     "marks, H = 300": "marks(300)",
     "uneven marks, H = 300": "marks(300, uneven=True)",
     "pacing, 10,000 rounds": "pacing(10_000)",
-    "marks in floats, 100,009 states": "marks(12_500, exact=False)",
+    "two-player Pig to 20": "pig(20)",
+    "two-player Pig to 100, in floats": "pig(100, exact=False)",
 }
 
 LIMITS = {
@@ -70,4 +72,12 @@ SYSTEMS = {
     "Fate Marks, largest: 200 harder fights": (
         "career({'hit_die': 6, 'fights_on': True}, fights=10, hit=60, rescue=25, finish_off=True)"
     ),
+}
+
+PLAYTESTS = {
+    "2d6 fatigue": "verdict(bash_fatigue.scene(5, 3, 20), 'successes', 10)",
+    "Recharge": "verdict(recharge.encounter(FIGHTER, 15, 4, 0.25), 'value', 5)",
+    "Tactical Points": "verdict(tactical_points.Hero('fighter', 5).day(4, 3), 'value')",
+    "Extra actions": "verdict(fatigue_4e.adventure(11, 4, 4, days=3), 'actions')",
+    "Fate Marks": "verdict(fate_marks.fight(17, 12, 1, '1d6+2', 0.5, 2, marks=4), 'actions', 6)",
 }

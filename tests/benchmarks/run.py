@@ -84,6 +84,7 @@ PARTS = {
     "peers": peers,
     "dice": lambda runs: peers(runs, cases.DICE),
     "systems": lambda runs: alone("with_systems", cases.SYSTEMS, runs),
+    "playtests": lambda runs: alone("with_systems", cases.PLAYTESTS, runs),
     "growth": lambda _: alone("with_rpgrules", cases.GROWTH, 1),
     "limits": lambda _: alone("with_rpgrules", cases.LIMITS, 1),
     "notebooks": notebooks,

@@ -11,7 +11,12 @@ def spiral(rounds):
 
 
 def marks(full, uneven=False, exact=True):
-    return workloads.marks(full, uneven, exact).length().mean()
+    mean = workloads.marks(full, uneven, exact).length().mean()
+    return mean if exact else f"{mean:.6g}"
+
+
+def pig(goal, exact=True):
+    return workloads.pig(goal, exact=exact).best(ending="first", against="second").value
 
 
 def pacing(rounds, must_rest=13):

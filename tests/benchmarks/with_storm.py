@@ -1,4 +1,4 @@
-"""The workloads in the PRISM language, for Storm's exact mode."""
+"""The workloads in the PRISM language, for Storm."""
 
 import tempfile
 from pathlib import Path
@@ -9,7 +9,7 @@ WAYS = {total: 6 - abs(total - 7) for total in range(2, 13)}  # of 2d6
 PASSES = " + ".join(f"(f<={total} ? {ways} : 0)" for total, ways in WAYS.items())
 
 
-def _check(text, query):
+def _check(text, query, exact=True):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rule.prism")
         path.write_text(text)
@@ -17,6 +17,9 @@ def _check(text, query):
     query = stormpy.parse_property(query, program)
     options = stormpy.BuilderOptions(query, program)
     options.set_build_state_valuations("endinit" in text)
+    if not exact:
+        model = stormpy.build_model(program, options=options)
+        return model, stormpy.model_checking(model, query)
     model = stormpy.build_model[stormpy.Rational](program, options=options)
     return model, stormpy.model_checking(model, query, environment=stormpy.environments.exact())
 
@@ -40,7 +43,7 @@ def spiral(rounds):
     }
 
 
-def marks(full, uneven=False):
+def marks(full, uneven=False, exact=True):
     moves = [f"1/32 : (hp' = min(hp + {gain}, {full}))" for gain in range(1, 9)]
     for damage, ways in WAYS.items():
         risk = "1" if uneven and damage == 12 else f"({damage} > hp ? fails : 0)"
@@ -58,8 +61,9 @@ def marks(full, uneven=False):
       [] m = 8 -> true;
     endmodule
     rewards m < 8 : 1; endrewards"""
-    model, result = _check(text, "R=? [F m = 8]")
-    return result.get_value(model.initial_states[0])
+    model, result = _check(text, "R=? [F m = 8]", exact)
+    mean = result.get_value(model.initial_states[0])
+    return mean if exact else f"{mean:.6g}"
 
 
 def pacing(rounds, must_rest=13):

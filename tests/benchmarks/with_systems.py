@@ -1,5 +1,6 @@
 """The five systems' games, with the characters of their notebooks."""
 
+from rpgrules import playtest
 from rpgrules.systems import bash_fatigue, fate_marks, fatigue_4e, recharge, tactical_points
 
 FIGHTER = [
@@ -7,6 +8,12 @@ FIGHTER = [
     recharge.Ability("Brace", 6, 11, "reaction"),
     recharge.Ability("Disarming Attack", 8, 19),
 ]
+
+
+def verdict(game, *goal):
+    report = playtest(game, *goal)
+    report._repr_html_()
+    return f"{len(report.findings)} findings"
 
 
 def scene(threshold, rank, difficulty, panels):

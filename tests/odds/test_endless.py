@@ -4,8 +4,7 @@ import sympy
 from scipy import stats
 from sympy import Rational
 
-from rpgrules import NEVER, Distribution, TooLarge, d, dice
-from rpgrules.odds.waiting import Waiting
+from rpgrules import NEVER, Distribution, End, Game, TooLarge, d, dice
 
 
 def test_exploding_sums_match_icepool_below_its_cut_off():
@@ -40,20 +39,29 @@ def test_subtracting_and_multiplying():
     assert (d(4) + dice("d6!")).mean() == Rational(67, 10)
 
 
+def misses(p, hits=1):
+    """Before the last of so many hits."""
+
+    def step(left, table):
+        return left - table.chance(p) or End()
+
+    return Game(step, hits).length() - hits
+
+
 def test_waiting_matches_scipy():
-    ours, theirs = Waiting(Rational(3, 10), 4), stats.nbinom(4, 0.3)
+    ours, theirs = misses(Rational(3, 10), 4), stats.nbinom(4, 0.3)
     assert float(ours.chance(7)) == pytest.approx(theirs.pmf(7))
     assert float(ours.variance()) == pytest.approx(theirs.var())
     assert ours.quantile(0.9) == theirs.ppf(0.9)
 
 
 def test_waits_add_up():
-    one, two = Waiting(Rational(1, 3)), Waiting(Rational(1, 3), 2)
+    one, two = misses(Rational(1, 3)), misses(Rational(1, 3), 2)
     assert (one + one + 2).capped(12) == two.capped(10) + 2
 
 
 def test_a_wait_that_never_ends():
-    wait = Waiting(sympy.S.Zero)
+    wait = misses(sympy.S.Zero)
     assert (wait.chance(NEVER), wait.at_least(99)) == (1, 1)
     assert wait.mean() == wait.quantile(0.5) == sympy.oo
     assert "NEVER" in repr(wait)
@@ -71,4 +79,4 @@ def test_refusals_point_to_a_remedy():
     with pytest.raises(TooLarge):
         dice("d6!").at_least(10**12)
     with pytest.raises(TooLarge):
-        Waiting(Rational(1, 3)).at_least(10**12)
+        misses(Rational(1, 3)).at_least(10**12)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pytest
 
-from rpgrules import Game
+from rpgrules import Game, explore
 from rpgrules.systems import tactical_points as tp
 from rpgrules.systems.tactical_points import Power, Rules, Stunt
 
@@ -142,6 +142,18 @@ def test_other_questions_weigh_every_option():
     assert game.best("value", minimize=True).value == 2
     assert game.best("powers").value == 2
     assert game.best(ending="extended rest").value == 1
+
+
+def test_a_shortlisted_plan_explains_itself_with_every_option():
+    day = tp.Hero("fighter", 5).day(4, 2, surges=1)
+    plan, whole = day.best("value"), Game(day.step, day.start).best("value")
+    assert plan.advice(day.start) == whole.advice(day.start)
+    assert plan.table(values=True).equals(whole.table(values=True))
+    assert plan.rule_of_thumb().lines == whole.rule_of_thumb().lines
+    assert day.following(plan).expected("value") == plan.value
+    assert "Ties are not marked" in repr(
+        explore(lambda: plan.table()[:1][["round", "best choice"]])
+    )
 
 
 def test_the_plan_plays_to_its_value():

@@ -264,7 +264,11 @@ def _choices(verdict: Verdict) -> Iterator[Block]:
 def _thumb(verdict: Verdict) -> Iterator[Block]:
     trial = verdict.trial
     if trial.strategy and set(trial.arena.decisions) - set(trial.goal.against):
-        thumb = Plan(trial.game, trial.strategy).rule_of_thumb()
+        try:
+            thumb = Plan(trial.game, trial.strategy).rule_of_thumb()
+        except RuleError:
+            yield Paragraph("No three lines were found with which play has a final total.")
+            return
         yield Items(thumb.lines)
         if trial.same(thumb.value, trial.best):
             yield Paragraph(f"That is as good as best play: {trial.figure(trial.best)}.")

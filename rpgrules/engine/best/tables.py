@@ -13,8 +13,8 @@ from rpgrules.engine.states.carried import fields
 _MARGIN = "margin"
 
 
-def table(strategy: Strategy, everywhere: bool, values: bool) -> pandas.DataFrame:
-    """A row for each decision."""
+def table(strategy: Strategy, everywhere: bool, values: bool, traced: bool) -> pandas.DataFrame:
+    """A row for each decision. Unless it is `traced` to the strategy, charts can mark no ties."""
     moments = progress(strategy.visited(everywhere), "Listing advice")
     found = [case for moment, _ in moments for case in cases(strategy, moment, everywhere, values)]
     rows = list(map(_situation, found))
@@ -25,11 +25,15 @@ def table(strategy: Strategy, everywhere: bool, values: bool) -> pandas.DataFram
     columns[BEST] = [case.pick for case in found]
     worths = _worths(found, {*columns, _MARGIN}) if values else {}
     frame, source = Rows(columns | worths), Source(found, columns, list(worths))
-    if any(type(x) is str for x in columns[BEST]):
+    if traced and any(type(x) is str for x in columns[BEST]):
         picks = enumerate(columns[BEST])
         cells = [pick(x, [Origin(source, row)]) if type(x) is str else x for row, x in picks]
         frame[BEST] = Column(cells, dtype=object)
-    frame.attrs["rpgrules"] = {"value": BEST, "aside": list(worths), "advice": source}
+    frame.attrs["rpgrules"] = {
+        "value": BEST,
+        "aside": list(worths),
+        "advice": source if traced else None,
+    }
     return frame
 
 

@@ -29,7 +29,7 @@ class Shortlisted(Game):
     ) -> Plan:
         whole_day = steps is None or checks.whole("steps", steps, 0) >= self._rounds
         if name == "value" and whole_day and not minimize and not goal:
-            return self._short.best(name, steps, minimize)
+            goal = {"shortlist": self._short}
         return super().best(name, steps, minimize, **goal)
 
 
