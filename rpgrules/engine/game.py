@@ -12,8 +12,9 @@ from rpgrules.common.exact import Number, fraction
 from rpgrules.common.meter import PLAYED, Meter
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief, decimal, short
-from rpgrules.engine.best.advice import Advice, cases, warn_of_peeks
+from rpgrules.engine.best.advice import Advice, cases
 from rpgrules.engine.best.goals import NO_ENDING, Goal, arena_for, read_goal
+from rpgrules.engine.best.peeks import warn_of_peeks
 from rpgrules.engine.best.strategy import Strategy
 from rpgrules.engine.following import ByPlan, Players, Policy
 from rpgrules.engine.questions import Questions

@@ -164,6 +164,26 @@ def test_one_that_does_not_or_that_hides_nothing_is_quiet(game):
     assert game.best(ending="safe").value == 1
 
 
+@pytest.mark.parametrize("first", ["hero", "warden"])
+def test_a_peek_is_caught_behind_another_choice(first):
+    def step(_, table):
+        trap = table.roll({"left": 1, "right": 1})
+        table.choose(first, ["walk", "run"], **({"trap": trap} if first == "warden" else {}))
+        return End(table.choose("door", ["left", "right"], hp=3) == trap)
+
+    with pytest.warns(UserWarning, match="peeks.*'door'"):
+        Game(step, 0).best(ending=False, against=["warden"] if first == "warden" else [])
+
+
+def test_a_roll_that_an_earlier_choice_showed_is_known():
+    def step(_, table):
+        trap = table.roll({"left": 1, "right": 1})
+        table.choose("pace", ["walk", "run"], trap=trap)
+        return End(table.choose("door", ["left", "right"], hp=3) == trap)
+
+    assert Game(step, 0).best(ending=False).value == 1
+
+
 def test_a_tie_is_no_peek():
     def step(_, table):
         lucky = table.chance(0.5)

@@ -9,7 +9,7 @@ from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.playtest.options import Worth
 from rpgrules.design.playtest.trial import Trial, quoted
 from rpgrules.design.recording import Clock, Recording, by_picks
-from rpgrules.engine.best.advice import PEEK_REMEDY, peeks
+from rpgrules.engine.best import peeks
 from rpgrules.engine.best.endless import Unbounded
 from rpgrules.engine.best.goals import Goal
 from rpgrules.engine.best.one_step import Picks, taken
@@ -106,9 +106,9 @@ def stall(trial: Trial) -> Iterator[Finding]:
 
 
 def peek(trial: Trial) -> Iterator[Finding]:
-    for name, what in peeks(trial.strategy).items() if trial.strategy else ():
+    for name, what in peeks.peeks(trial.strategy).items() if trial.strategy else ():
         doubt = f"So {trial.figure(trial.best)} may not be what real players get."
-        yield Finding("peek", name, f"{what} {doubt}", PEEK_REMEDY)
+        yield Finding("peek", name, f"{what} {doubt}", peeks.REMEDY)
 
 
 def never_happens(trial: Trial) -> Iterator[Finding]:

@@ -6,18 +6,12 @@ from typing import Any
 
 import sympy
 
-from rpgrules.common import slips
 from rpgrules.common.exact import Number
 from rpgrules.common.outcomes import same
 from rpgrules.common.text import brief, decimal
 from rpgrules.engine.best.one_step import Picks
 from rpgrules.engine.best.strategy import Moment, Point, Strategy
 from rpgrules.engine.rule import Option
-from rpgrules.engine.states.carried import bare
-
-PEEK_REMEDY = (
-    "If the player knows that roll, show it in table.choose. If not, make it after the choice."
-)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -100,7 +94,7 @@ def _pick(point: Point, picks: Picks) -> Option:
     return point.offer.options[picks[point.place] - point.choice.branches.start]
 
 
-def _entered(points: Sequence[Point], picks: Picks) -> list[Point]:
+def entered(points: Sequence[Point], picks: Picks) -> list[Point]:
     """The choices that play comes to under these picks."""
     branches, found = {0}, []
     for point in points:
@@ -124,7 +118,7 @@ def cases(strategy: Strategy, moment: Moment, everywhere: bool, finely: bool) ->
     picks, points = strategy.picks(moment), strategy.points(moment.position)
     looks = _looks(points) if finely else {}
     alike: dict[str, dict[str, list[Point]]] = {}
-    for point in points if everywhere else _entered(points, picks):
+    for point in points if everywhere else entered(points, picks):
         groups = alike.setdefault(repr((point.choice.name, point.offer.seen)), {})
         groups.setdefault(looks.get(point.place, ""), []).append(point)
     for groups in alike.values():
@@ -133,63 +127,3 @@ def cases(strategy: Strategy, moment: Moment, everywhere: bool, finely: bool) ->
                 yield Case(strategy, moment, group, len(groups) > 1)
             else:
                 yield from (Case(strategy, moment, [point], True) for point in group)
-
-
-def peeks(strategy: Strategy) -> dict[str, str]:
-    """For each decision whose best option depends on a roll that it does not show, an example."""
-    arena, steps, found = strategy.arena, strategy.graph.steps, dict[str, str]()
-    repeats = {
-        number
-        for number, shape in enumerate(steps.shapes)
-        if len({(choice.parent, choice.name) for choice in shape.choices}) < len(shape.choices)
-    }
-    if not repeats:
-        return found
-    twins = {
-        position: groups
-        for position in range(arena.count)
-        if steps.shape_of[arena.state(position)] in repeats
-        if (groups := _twins(strategy.points(position)))
-    }
-    # An opponent's peek counts also where it keeps the player away.
-    for moment, picks in strategy.visited(everywhere=arena.opposed) if twins else ():
-        for group in twins.get(moment.position, ()):
-            name = group[0].choice.name
-            if name in found or len({picks[p.place] - p.choice.branches.start for p in group}) == 1:
-                continue
-            if not arena.opposed and group[0] not in _entered(
-                strategy.points(moment.position), picks
-            ):
-                continue
-            if not set.intersection(*(set(strategy.best(moment, point)) for point in group)):
-                found[name] = _peek(strategy, moment, group)
-    return found
-
-
-def _twins(points: list[Point]) -> list[list[Point]]:
-    """The groups of choices that show something, and differ only in rolls that they do not show."""
-    groups: dict[tuple[int, str, str], list[Point]] = {}
-    for point in points:
-        if point.offer.seen:
-            key = point.choice.parent, point.choice.name, repr(point.offer)
-            groups.setdefault(key, []).append(point)
-    return [group for group in groups.values() if len(group) > 1]
-
-
-def _peek(strategy: Strategy, moment: Moment, group: list[Point]) -> str:
-    def told(point: Point) -> str:
-        case = Case(strategy, moment, [point], True)
-        return f"{brief(case.pick)} after {case.earlier}"
-
-    one, usual = group[0], strategy.best(moment, group[0])[0]
-    other = next(point for point in group if usual not in strategy.best(moment, point))
-    return (
-        f"The plan peeks. In state {brief(bare(strategy.state(moment.position)))}, it answers "
-        f"{one.choice.name!r} with {told(one)}, but with {told(other)}, though the choice shows "
-        f"only {brief(dict(one.offer.seen))} both times."
-    )
-
-
-def warn_of_peeks(strategy: Strategy) -> None:
-    for what in peeks(strategy).values():
-        slips.warn(f"{what} {PEEK_REMEDY}")
