@@ -1,5 +1,6 @@
 """The duel, played out and against a calculation that shares no code with it."""
 
+import functools
 import itertools
 from collections import Counter
 from fractions import Fraction
@@ -12,6 +13,7 @@ import sympy
 from rpgrules.systems.fatigue_4e import Rules, all_out, cautious, duel
 
 HIT, MISS = 12, 11
+MONSTER = ["monster's standard action", "monster's extra actions"]
 
 
 def test_attacks_come_before_the_save_and_stop_when_the_foe_drops():
@@ -133,3 +135,78 @@ def test_fixed_habits_equal_a_separate_calculation(game, hero, monster, hits, ha
     sides = [(habits[0] is all_out, *hero), (habits[1] is all_out, *monster)]
     wins = first_side_wins(sides, hits)
     assert dict(played.endings()) == {"hero": wins, "monster": 1 - wins}
+
+
+def every_turn(threshold, limit, points, tired):
+    """All that a side can do, each as `a_turn` gives it."""
+    starts = [(0, False, points, tired)]
+    if points + tired < limit:
+        starts.append((1, tired, points + tired, tired))
+    for attacks, exposed, points, tired in starts:
+        yield attacks, exposed, points, tired
+        while points + 1 + tired < limit:
+            attacks, exposed, points = attacks + 1, tired, points + 1 + tired
+            tired = points >= threshold
+            yield attacks, exposed, points, tired
+
+
+def minimax(sides, hits, second):
+    """The first side's best chance, by looking ahead until the end is all but certain.
+
+    Each side is (threshold, limit, attack needs, save needs). `second` gives the turns that the
+    second side considers.
+    """
+
+    @functools.cache
+    def value(turns, mover, advantage, own, foe):
+        (mine, points, was_tired), (theirs, *their_fatigue) = own, foe
+        threshold, limit, needs, save = sides[mover]
+        hit, saves = (21 - needs + 2 * advantage) / 20, (21 - save) / 20 * was_tired
+
+        def worth(attacks, exposed, points, tired):
+            total = 0
+            for landed in range(attacks + 1):
+                chance = comb(attacks, landed) * hit**landed * (1 - hit) ** (attacks - landed)
+                if landed >= theirs:
+                    total += chance * (mover == 0)
+                elif turns:
+                    hurt = (theirs - landed, *their_fatigue)
+                    for still, weight in [(False, saves), (tired, 1 - saves)]:
+                        later = value(turns - 1, 1 - mover, exposed, hurt, (mine, points, still))
+                        total += chance * weight * later
+            return total
+
+        options = list(every_turn(threshold, limit, points, was_tired))
+        if mover == 0:
+            return max(worth(*option) for option in options)
+        return min(worth(*option) for option in second(options))
+
+    return value(70, 0, False, (hits[0], 0, False), (hits[1], 0, False))
+
+
+@pytest.mark.parametrize(
+    ("habit", "second"),
+    [
+        (None, lambda options: options),
+        ([all_out, all_out], lambda options: options[-1:]),
+        (["take", 0], lambda options: [(1, False, 0, False)]),
+    ],
+)
+@pytest.mark.parametrize(
+    ("game", "sides", "hits"),
+    [
+        (duel(hits=2, monster_hits=2), [(3, 6, 12, 10), (2, 4, 12, 10)], (2, 2)),
+        (
+            duel(4, 1, "elite", hits=3, monster_hits=2, hit_on=13, monster_hit_on=9),
+            [(2, 4, 13, 10), (2, 4, 9, 8)],
+            (3, 2),
+        ),
+    ],
+)
+def test_best_play_against_a_monster_equals_a_separate_search(game, sides, hits, habit, second):
+    if habit:
+        plan = game.following(dict(zip(MONSTER, habit, strict=True))).best(ending="hero")
+    else:
+        plan = game.best(ending="hero", against=MONSTER)
+    assert float(plan.value) == pytest.approx(minimax(sides, hits, second), abs=1e-11)
+    assert plan.game.endings().chance("hero") == plan.value

@@ -122,3 +122,13 @@ def test_action_points_are_limited_by_the_fight_and_by_the_turn():
     assert rule.action_points(4, points=3).best("actions").value == 5
     solo = [rule.action_points(n, points=2, per_fight=2).best("actions").value for n in (1, 3)]
     assert solo == [2, 5]
+
+
+@pytest.mark.parametrize("surges", range(5, 16))
+def test_the_reports_advice_holds_whichever_way_ties_are_broken(surges):
+    for points in range(surges - 1):
+        games = [day(surges, *left, points) for left in [(3, 2), (1, 2), (1, 1)]]
+        middle, last, final = (game.best("actions").advice(game.start)[1] for game in games)
+        assert set(middle.best) == set(range(middle.seen["safe"] + 1))
+        assert max(last.values) in last.best
+        assert final.best == (max(final.values),)
