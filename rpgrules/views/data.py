@@ -55,9 +55,12 @@ class Series:
         if odds is None:
             return self
         if not isinstance(odds, Distribution):
-            if showing == "exactly":
-                return self
-            ask, last = odds.at_least if showing == "at least" else odds.at_most, max(self.points)
+            first, last = min(self.points), max(self.points)
+            if showing == "exactly":  # what lies past an edge is counted in that edge's own row
+                low = first if odds.at_most(first - 1) else -math.inf
+                listed = (x for x in xs if is_number(x) and low <= x <= last)
+                return replace(self, points={x: self.points.get(x, sympy.S.Zero) for x in listed})
+            ask = odds.at_least if showing == "at least" else odds.at_most
             return replace(self, points={x: ask(x) for x in xs if x <= last})
         order = xs[::-1] if showing == "at least" else xs
         chances: list[Number] = [self.points.get(x, sympy.S.Zero) for x in order]

@@ -17,6 +17,7 @@ _RAMP = (0, 34, 78), (67, 78, 108), (125, 124, 120), (188, 174, 108), (254, 232,
 _TALLEST = 720  # pixels; a grid with more rows than fit has no text in its cells
 _SHORT = 6  # characters in a column's name, up to which some names can be left out
 _TIE = "#E2E2E2"  # no option's colour, and lighter than any of them in grey
+_MOST_TIES = 4  # sets of tied options that a legend names
 _GAUGE = 4  # pixels: the thickness of the bar that shows how much a choice matters
 
 
@@ -102,7 +103,7 @@ def _ties(ties: list[tuple[str, ...]], room: float) -> tuple[list[str], str]:
     named = [" or ".join(options) for options in ties]
     if len(ties) > 1 and (whole := layout.fitted([f"tie: {x}" for x in named], room)):
         return whole, "tie"
-    key = f"tie: {named[0]}" if len(ties) == 1 else "tie: the table names the options"
+    key = f"tie: {'; '.join(sorted(named))}" if len(ties) <= _MOST_TIES else "tie"
     if text_width("tie") <= room:
         return ["tie"] * len(ties), key
     return (

@@ -25,6 +25,9 @@ class Verdict(str):
         made.best = options
         return made
 
+    def __getnewargs__(self) -> tuple[tuple[str, ...]]:  # type: ignore[override]
+        return (self.best,)
+
     @property
     def is_tie(self) -> bool:
         return len(self.best) > 1

@@ -52,6 +52,13 @@ def test_an_endless_chart_says_what_lies_past_its_edge():
     assert "over 23: 0.08%" in plot(dice("d6!")).texts[0].get_text()
 
 
+def test_an_endless_roll_has_no_chance_below_its_lowest_outcome():
+    rows = checked({"low": d(4), "high": dice("d6!") + 2}).table(summary=False)
+    assert [row[2] for row in rows[1:4]] == ["0%", "0%", "16.67%"]
+    far = checked({"far": d(2) - 99, "either way": dice("d6!") - dice("d6!")}).table(summary=False)
+    assert far[1] == ["-98", "50.00%", ""]  # it is counted in the row for all that lies under
+
+
 def test_it_draws_on_the_users_axes():
     ax = Figure().subplots()
     assert plot(d(2), ax=ax) is ax and heights(ax) == [0.5, 0.5]

@@ -1,5 +1,6 @@
 """Charts of a plan's table mark its ties, whatever has been done to the table first."""
 
+import copy
 import csv
 import io
 import pickle
@@ -178,6 +179,12 @@ def test_the_screen_and_the_exports_have_the_ties(table):
     lines = list(csv.reader(io.StringIO(exports.as_csv(shown).decode("utf-8-sig"))))
     assert lines[0][5:7] == ["3", "3 (gain)"]
     assert [line[5:7] for line in lines[1:3]] == [["keep", "0.5"], ["tie: keep or reroll", "0"]]
+
+
+def test_an_option_keeps_its_colour_when_a_scale_is_copied(table):
+    shown, scale = view(table[COLUMNS]), Scale()
+    keys = arrange(shown, 560, scale).keys
+    assert arrange(shown, 560, copy.deepcopy(scale)).keys == keys
 
 
 def test_a_choice_from_the_table_is_still_plain_text(table):
