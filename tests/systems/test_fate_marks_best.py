@@ -74,6 +74,79 @@ def test_best_play_matches_a_plain_search(enemies, attacks, finish_off, per_roun
     assert game.best("actions", steps=ROUNDS).value == expected
 
 
+def net_actions(enemies, attacks, rounds, save, death_price, enemy_picks):
+    """A hero with 1 hit point and 3 marks to death, each worth 1 action, by plain minimax.
+
+    `enemy_picks` takes the worth of sparing and of striking. Every blow has damage left over.
+    """
+
+    def fails(dc):
+        return Fraction(sum(face + save < dc for face in range(1, 21)), 20)
+
+    def risk(dc, marks, capped, then):
+        if capped or marks == FATAL:
+            return then(marks, capped)
+        price = 1 + death_price * (marks + 1 == FATAL)
+        return (1 - fails(dc)) * then(marks, False) + fails(dc) * (then(marks + 1, True) - price)
+
+    @functools.cache
+    def attack(left, made, posture, marks, capped):
+        if not left:
+            return 0
+        if made == enemies * attacks:
+            return own_turn(left, posture, marks)
+        capped = capped and bool(made % attacks)
+        following = functools.partial(attack, left, made + 1)
+
+        def hurt(marks, capped):
+            postures = ("at 0", "down") if posture == "unhurt" else (posture,)
+            return max(following(each, marks, capped) for each in postures)
+
+        spare = following(posture, marks, capped)
+        hit = risk(10 if posture == "unhurt" else 15, marks, capped, hurt)
+        strike = HIT * hit + (1 - HIT) * spare
+        return enemy_picks(spare, strike) if posture == "down" else strike
+
+    def own_turn(left, posture, marks):
+        def later(posture, new_marks):
+            return 0 if marks == FATAL else attack(left - 1, 0, posture, new_marks, False)
+
+        still = later(posture, marks)
+        if posture == "down":
+            return max(still, (1 - fails(15)) * later("at 0", marks) + fails(15) * still)
+        if posture == "unhurt":
+            return 1 + still
+        return max(still, 1 + risk(15, marks, False, lambda m, _: later(posture, m)))
+
+    return attack(rounds, 0, "unhurt", 0, False)
+
+
+@pytest.mark.parametrize(("enemies", "attacks"), [(2, 1), (1, 3), (2, 2)])
+@pytest.mark.parametrize(("save", "death_price"), [(1, 0), (1, 6), (4, 6)])
+def test_enemies_who_choose_match_a_plain_minimax(enemies, attacks, save, death_price):
+    def value(finish_off, **against):
+        prices = {"mark_price": 1, "death_price": death_price}
+        game = fight(1, 4, save, 3, HIT, enemies, attacks, finish_off=finish_off, **prices)
+        return game.best("net actions", ROUNDS, **against).value
+
+    search = functools.partial(net_actions, enemies, attacks, ROUNDS, save, death_price)
+    never, always = search(lambda spare, _: spare), search(lambda _, strike: strike)
+    assert (value(False), value(True)) == (never, always)
+    assert value("choose", against="finish off") == search(min) == always < never
+    assert value("choose") == search(max)
+
+
+@pytest.mark.parametrize("save", [1, 14])
+def test_sparing_ties_only_where_a_blow_can_leave_no_mark(save):
+    game = fight(1, 4, save, 3, HIT, 2, 2, finish_off="choose", mark_price=1, death_price=6)
+    rows = game.best("net actions", 2, against="finish off").table(everywhere=True, values=True)
+    rows = rows[rows["decision"] == "finish off"]
+    harmless = (rows["new_marks (seen)"] == 1) | (rows["marks (seen)"] == FATAL) | (save == 14)
+    assert harmless.any()
+    assert list(rows["margin"] == 0) == list(harmless)
+    assert set(rows[~harmless]["best choice"]) == ({"strike"} if save == 1 else set())
+
+
 def skirmish(plain, finish_off, rules=Rules(), **more):
     setup = {"damage": "d3", "hit": 0.6, "enemies": 2, "attacks": 2, "rules": rules} | more
     if plain:
@@ -160,6 +233,20 @@ def test_advice_counts_a_life_only_when_it_is_at_stake():
 def test_lying_down_is_no_use_against_enemies_who_finish_off():
     assert told_to(mark_price=2, rounds=2) == "lie down"
     assert told_to(mark_price=2, rounds=2, finish_off=True) == "wait"
+
+
+def test_advice_names_its_ties():
+    # At +6 an action gains 1 - 2 * 2/5, twice over, and the next round's attack costs 2 * 1/5.
+    setup = {"mark_price": 2, "death_price": 20}
+    told = [advice(14, save, 0, ties=True, **setup) for save in (5, 6, 7)]
+    assert told == ["lie down", "fight on or lie down (tie)", "fight on"]
+    assert advice(14, 6, 0, **setup) == "fight on"
+    # At +4 an action costs just what it gains, and these enemies attack whatever the hero does.
+    setup |= {"finish_off": True, "ties": True}
+    assert advice(14, 4, 0, **setup) == "fight on or wait or lie down (tie)"
+    assert advice(14, 3, 0, **setup) == "wait or lie down (tie)"
+    for ruling, left in [("conscious", "fight on or wait (tie)"), ("incapacitated", "lie down")]:
+        assert advice(14, 4, 0, rules=Rules(on_dropping=ruling), **setup) == left
 
 
 def test_advice_obeys_the_dm():

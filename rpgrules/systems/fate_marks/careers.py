@@ -99,8 +99,7 @@ def _dangers(
     scene = _scene(enough, campaign.damage(level), *foes, *critical, Rational(campaign.rescue, 100))
     fall = _damage("trap_damage", campaign.trap_damage(level), enough)
     fights = [_toll(rule, hero, scene, campaign.rounds, tactic) for _ in range(campaign.fights)]
-    traps = [_toll(rule, hero, Scene(fall, fall), 1, lie_down) for _ in range(campaign.traps)]
-    return fights + traps
+    return fights + [_toll(rule, hero, Scene(fall, fall), 1, lie_down)] * campaign.traps
 
 
 def career(

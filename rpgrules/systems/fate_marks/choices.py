@@ -7,7 +7,7 @@ from rpgrules import Number, Plan, checks
 
 from .games import fight
 from .pieces import Hero
-from .play import ACT, FALL
+from .play import ACT, FALL, STAY, WAIT
 from .rules import Rules, check_marks
 
 
@@ -23,15 +23,15 @@ def advice(
     hit: Number = 0.5,
     finish_off: bool = False,
     rules: Rules = Rules(),
+    ties: bool = False,
 ) -> str:
-    """Whether to "fight on", "lie down" or, conscious but doing nothing this turn, "wait".
+    """Whether to "fight on", "wait" (conscious, but doing nothing this turn) or "lie down".
 
     The first of the `enemies` has just dropped the character, who now has `marks`. The others are
     yet to attack, the fight has `rounds` left with this one, and no healing comes. The prices are
-    in actions, as in `fight`.
+    in actions. A tie goes to the first of these, or with `ties` reads "wait or lie down (tie)".
     """
-    rounds = checks.whole("rounds", rounds, 1, 20)
-    enemies = checks.whole("enemies", enemies, 1, 20)
+    rounds, enemies = checks.whole("rounds", rounds, 1, 20), checks.whole("enemies", enemies, 1, 20)
     if (hit := checks.number("hit", hit, 0, 1)) in (0, 1):
         raise ValueError(f"hit must be a number above 0 and below 1, not {hit!r}")
     marks = check_marks(marks, constitution, rules)
@@ -39,16 +39,18 @@ def advice(
     setup = 1, constitution, checks.whole("save", save), 1, hit, enemies
     given = {"mark_price": mark_price, "death_price": death_price}
     prices = {name: checks.number(name, price, 0) for name, price in given.items()}
-    finish_off = checks.flag("finish_off", finish_off)
+    finish_off, ties = checks.flag("finish_off", finish_off), checks.flag("ties", ties)
     plan = _plan(rounds, *setup, finish_off=finish_off, rules=rules, **prices)
     met = plan.advice(Hero(hp=1, marks=marks), steps_left=rounds)
 
     def best(**seen: int) -> list[str]:
-        return [each.best[0] for each in met if each.seen == seen | {"marks": marks}]
+        return [pick for each in met if each.seen == seen | {"marks": marks} for pick in each.best]
 
-    if rules.on_dropping == "incapacitated" or FALL in best(attacks_left=enemies - 1):
-        return "lie down"
-    return "fight on" if ACT in best(hp=0) else "wait"
+    drop = best(attacks_left=enemies - 1) or [STAY if rules.on_dropping == "conscious" else FALL]
+    picks = drop + best(hp=0) if STAY in drop else drop
+    names = {ACT: "fight on", WAIT: "wait", FALL: "lie down"}
+    plays = [name for pick, name in names.items() if pick in picks]
+    return f"{' or '.join(plays)} (tie)" if ties and len(plays) > 1 else plays[0]
 
 
 @functools.lru_cache(maxsize=256)

@@ -55,8 +55,7 @@ def toll(
     rule: AtZero[H], hero: H, scene: Scene, rounds: int, tactic: Callable[[Decision], str]
 ) -> Distribution:
     """The marks that a fight leaves on an unhurt hero, and whether it kills."""
-    each_round, most_hp = scene.all_attacks, hero.hp
-    in_all = rounds * each_round
+    each_round, in_all, most_hp = scene.all_attacks, rounds * scene.all_attacks, hero.hp
     at_zero = _blows(scene).map(lambda blow: (_size(blow[0], most_hp), blow[1]))
 
     def attack(now: _Beat[H], table: Table) -> _Beat[H]:
