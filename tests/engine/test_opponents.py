@@ -167,6 +167,30 @@ def test_random_games_for_some_steps(seed):
         assert roughly.value == pytest.approx(float(chance))
 
 
+@pytest.mark.parametrize("seed", [*range(20), 68, 77, 131, 227])
+@pytest.mark.parametrize("minimize", [False, True])
+def test_loops_that_pay_or_cost_agree_with_long_play(seed, minimize):
+    draw = random.Random(seed)
+    size, prizes = (
+        draw.randint(1, 4),
+        [[0, 0, 0, 1, 2], [0, 0, 0, -1], [0, 0, 0, 1, -1, -2, 3]][seed % 3],
+    )
+
+    def tree(depth):
+        kind = draw.choice(["me", "foe", "roll", "leaf", "leaf"][: 4 + bool(depth)])
+        if kind != "leaf" and depth < 2:
+            return kind, [tree(depth + 1) for _ in range(2)]
+        return draw.choice(prizes), draw.choice([*range(size), *range(size), "won", "lost"])
+
+    game = game_of([tree(0) for _ in range(size)])
+    long, longer = (game.best("n", steps, minimize, against="foe").value for steps in (150, 300))
+    if abs(longer - long) > 1:
+        with pytest.raises(RuleError, match="unbounded"):
+            game.best("n", None, minimize, against="foe")
+    else:
+        assert abs(game.best("n", None, minimize, against="foe").value - longer) < 0.01
+
+
 def test_a_large_loop_gets_its_picks_from_floats():
     def tug(rope, table):
         pull = table.choose("left" if rope % 2 else "right", ["d3", "d6"])

@@ -119,7 +119,7 @@ class Loop:
             solved.level.update(losing & self._routes.circles(best).keys())
 
     def _nearby(self) -> set[int]:
-        return {target for moves in self._moves.values() for target in moves.targets}
+        return set(self._moves).union(*(moves.targets for moves in self._moves.values()))
 
     def _pays(self, moves: dict[int, Moves]) -> bool:
         return any(p > 0 and t in moves for step in moves.values() for _, t, p, _ in step.leaves)
