@@ -41,6 +41,18 @@ def test_advice_lists_every_best_option():
     assert plan.advice(End()) == plan.advice(0, 0) == []
 
 
+def test_a_decision_is_listed_again_only_where_an_earlier_choice_changes_its_values():
+    def step(_, table):
+        bonus = table.choose("stance", [0, 1])
+        table.choose("hat", ["red", "blue"])
+        table.tally("n", bonus + table.choose("die", [4, 6]))
+        return End()
+
+    advice = Game(step, 0).best("n").advice(0)
+    assert [each.decision for each in advice] == ["stance", "hat", "hat", "die", "die"]
+    assert [each.values for each in advice[3:]] == [{4: 4, 6: 6}, {4: 5, 6: 7}]
+
+
 def test_playing_for_the_least_keeps_margins_positive():
     advice = reroll().best("score", 1, minimize=True).advice(0)[4]
     assert (advice.best, advice.values["reroll"], advice.margin) == (("reroll",), 3, 2)

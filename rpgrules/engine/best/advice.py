@@ -105,7 +105,7 @@ def entered(points: Sequence[Point], picks: Picks) -> list[Point]:
 
 
 def _looks(points: Sequence[Point]) -> dict[int, str]:
-    """All that a player knows at each choice: what it shows, and the step's earlier choices."""
+    """Each choice's options, and the step's choices before it."""
     before, looks = {0: ""}, {}
     for place, (parent, branches, name), offer in points:
         looks[place] = f"{before[parent]}{name}{offer.options}"
@@ -113,16 +113,28 @@ def _looks(points: Sequence[Point]) -> dict[int, str]:
     return looks
 
 
+def _merged(strategy: Strategy, moment: Moment, groups: list[list[Point]]) -> list[list[Point]]:
+    """Groups of choices, as one where they have the same options with the same values."""
+    merged: dict[object, list[Point]] = {}
+    for group in groups:
+        ways = list(zip(*(point.choice.branches for point in group), strict=True))
+        key = repr(group[0].offer.options), *strategy.values(moment, ways)
+        merged.setdefault(key, []).extend(group)
+    return list(merged.values())
+
+
 def cases(strategy: Strategy, moment: Moment, everywhere: bool, finely: bool) -> Iterator[Case]:
-    """The decisions of one step. `finely` parts those with other options or earlier choices."""
+    """The decisions of one step. `finely` parts those whose options, or their values, differ."""
     picks, points = strategy.picks(moment), strategy.points(moment.position)
     looks = _looks(points) if finely else {}
     alike: dict[str, dict[str, list[Point]]] = {}
     for point in points if everywhere else entered(points, picks):
         groups = alike.setdefault(repr((point.choice.name, point.offer.seen)), {})
         groups.setdefault(looks.get(point.place, ""), []).append(point)
-    for groups in alike.values():
-        for group in groups.values():
+    for parted in alike.values():
+        groups = list(parted.values())
+        groups = _merged(strategy, moment, groups) if len(groups) > 1 else groups
+        for group in groups:
             if all(same(_pick(point, picks), _pick(group[0], picks)) for point in group):
                 yield Case(strategy, moment, group, len(groups) > 1)
             else:
