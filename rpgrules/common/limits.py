@@ -50,14 +50,16 @@ def check_size(what: str, outcomes: int, bits: int = 0) -> None:
         raise limits.refusal("dice", f"{what} is too big to work out", "Use fewer or smaller dice")
 
 
-def check_memory(numbers: int, bits: int) -> None:
+def check_memory(
+    numbers: int,
+    bits: int,
+    remedy: str = "Ask about fewer steps or states, use Game(..., exact=False)",
+) -> None:
     """Refuse work that would hold this many numbers of this many bits."""
     megabytes = numbers * bits // 8_000_000
     if megabytes > limits.memory:
         raise limits.refusal(
-            "memory",
-            f"The answer needs about {megabytes:,} MB of numbers",
-            "Ask about fewer steps or states, use Game(..., exact=False)",
+            "memory", f"The answer needs about {megabytes:,} MB of numbers", remedy
         )
 
 

@@ -16,6 +16,7 @@ from rpgrules.engine.best.advice import Advice, cases
 from rpgrules.engine.best.goals import NO_ENDING, Goal, arena_for, read_goal
 from rpgrules.engine.best.peeks import warn_of_peeks
 from rpgrules.engine.best.strategy import Strategy
+from rpgrules.engine.chains.stepping import Chain
 from rpgrules.engine.following import ByPlan, Players, Policy
 from rpgrules.engine.questions import Questions
 from rpgrules.engine.rule import End, Option, Rule, State, Table, fault, name_of
@@ -124,6 +125,12 @@ class Game(Questions):
             lookup.ending(self._graph, goal.ending)
         for decision in (*goal.against, *self._settled):  # or one player would make it, unnoticed
             lookup.decision(self._graph, decision)
+
+    def _chain(self, steps: int | None, exact: bool) -> Chain:
+        if self._settled and self._graph.has_choice(steps):  # perhaps since a name was misspelt
+            for decision in self._settled:
+                lookup.decision(self._graph, decision)
+        return super()._chain(steps, exact)
 
     def _strategy(self, goal: Goal, steps: int | None) -> Strategy:
         arena = arena_for(self._graph, goal, steps)

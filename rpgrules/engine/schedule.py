@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import keyword
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -39,12 +40,9 @@ def schedule(
     >>> day.after(2), day.expected("hits")  # doctest: +ELLIPSIS
     (...Turn(fight=1, round=3, state=2)..., 4)
     """
+    _check_periods(periods, after=after, until=until)
     counts = [checks.whole(f"periods[{name!r}]", count, 1) for name, count in periods.items()]
     names, rests, early = list(periods), dict(after or {}), dict(until or {})
-    if not names:
-        raise ValueError('periods must name at least one, such as {"round": 4}')
-    for name in (rests.keys() | early.keys()) - set(names):
-        raise ValueError(f"{name!r} is not one of the periods, which are {names}")
     fields, spread, gather = _layout(start)
     for name in set(names) & set(fields):
         raise ValueError(f"{name!r} is both a period and a field of the state: rename one")
@@ -88,6 +86,25 @@ def schedule(
 def _name(function: Callable[..., State]) -> str:
     """What a function is called, also when it has been given settings by `functools.partial`."""
     return getattr(getattr(function, "func", function), "__name__", "step")
+
+
+def _check_periods(periods: object, **hooks: object) -> None:
+    if not isinstance(periods, Mapping) or not periods:
+        raise ValueError('periods must be a dict with at least one count, such as {"round": 4}')
+    for name in periods:
+        if not str(name).isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
+            raise ValueError(
+                f'A period\'s name must be one word, such as "short_rest", not {name!r}'
+            )
+    for argument, hook in hooks.items():
+        if hook is not None and not (
+            isinstance(hook, Mapping) and all(map(callable, hook.values()))
+        ):
+            example = f"{{{next(iter(periods))!r}: function}}"
+            raise TypeError(f"{argument} must be a dict of period to function, such as {example}")
+        for name in hook or ():
+            if name not in periods:
+                raise ValueError(f"{name!r} is not one of the periods, which are {list(periods)}")
 
 
 @functools.cache

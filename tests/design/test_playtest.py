@@ -143,7 +143,35 @@ def test_an_option_that_is_not_always_on_offer_is_not_dominant():
         table.tally("damage", table.roll("2d6" if spell else "d6"))
         return int(table.check("d6", 5))
 
-    assert found(playtest(Game(step, 1), "damage", 4)) == [("useless option", ("attack", "sword"))]
+    report = playtest(Game(step, 1), "damage", 4)
+    assert found(report) == [("useless option", ("attack", "sword"))]
+    assert "needed only when nothing else is on offer" in report.findings[0].text
+
+
+def test_an_empty_choice_does_not_claim_that_mixing_is_harmless():
+    def step(last, table):
+        element = table.choose("element", ["fire", "ice"])
+        table.tally("damage", table.roll("d4") + 3 * (element == last))
+        return element
+
+    report = playtest(Game(step, ""), "damage", 4)
+    assert found(report) == [("empty choice", "element")]
+    assert report.skill["worst"] < report.skill["best"] and "no difference" not in repr(report)
+
+
+def test_a_sure_thing_that_rests_on_a_tie_says_so():
+    report = playtest(weapons(flat={4: 1}, die="d7"), "damage", 2)
+    assert "breaks ties by the order" in report.findings[0].text
+    assert "ties" not in playtest(weapons(flat={5: 1}, die="d7"), "damage", 2).findings[0].text
+
+
+def test_a_target_out_of_reach_never_happens():
+    report = playtest(weapons(axe="d6", club="d4"), "damage", 2, at_least=13)
+    assert found(report)[0] == ("never happens", "damage")
+
+
+def test_a_burst_is_not_said_to_be_checked_where_the_length_varies():
+    assert "burst" not in repr(playtest(one_turn(), "points"))
 
 
 def usage_die(sides, table):

@@ -255,6 +255,7 @@ def test_the_summary_says_whose_each_decision_is():
     [
         lambda game: game.best(ending="first", against="Second"),
         lambda game: game.following({"secnod": "roll"}).best(ending="first"),
+        lambda game: game.following({"first": "roll", "secnod": "roll"}).endings(),
     ],
 )
 def test_a_misspelt_decision_is_refused(ask):

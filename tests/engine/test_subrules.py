@@ -213,12 +213,15 @@ def test_a_turn_may_read_the_clock():
     [
         ({"round": 0}, {}, "1 or more"),
         ({}, {}, "at least one"),
+        (3, {}, "must be a dict"),
+        ({"short rest": 2}, {}, "one word"),
+        ({"round": 2}, {"after": swing}, "dict of period to function"),
         ({"round": 2}, {"after": {"rounds": swing}}, "not one of the periods"),
         ({"tired": 2}, {}, "both a period and a field"),
     ],
 )
 def test_a_schedule_that_makes_no_sense_is_refused(periods, more, words):
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises((TypeError, ValueError), match=words):
         schedule(swing, Hero(), periods, **more)
 
 

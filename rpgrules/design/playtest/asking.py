@@ -11,7 +11,7 @@ from rpgrules.design.playtest.trial import Trial
 from rpgrules.design.playtest.verdict import Setting, Verdict
 from rpgrules.design.playtest.versions import Versions
 from rpgrules.design.settings import results
-from rpgrules.engine.best.goals import NO_ENDING, read_goal
+from rpgrules.engine.best.goals import NO_ENDING, Goal, read_goal
 from rpgrules.engine.game import Game, Plan
 from rpgrules.engine.rule import RuleError
 
@@ -54,12 +54,18 @@ def playtest(
     if isinstance(game, Mapping):
         if not game:
             raise ValueError("playtest needs at least one version in its dict")
-        return Versions(
-            {label: Verdict(Trial(_made(each), goal, steps)) for label, each in game.items()}
-        )
+        return Versions({label: _version(label, each, goal, steps) for label, each in game.items()})
     usual = Trial(_made(game), goal, steps)
     settings = list(_settings(game, vary, usual, steps)) if vary and callable(game) else []
     return Report(Verdict(usual, settings))
+
+
+def _version(label: str, game: object, goal: Goal | None, steps: int | None) -> Verdict:
+    try:
+        return Verdict(Trial(_made(game), goal, steps))
+    except Exception as error:
+        error.add_note(f"This happened in the version {label!r}.")
+        raise
 
 
 def _made(game: object) -> Game:

@@ -17,10 +17,10 @@ from rpgrules.engine.rule import End
 from rpgrules.engine.states.carried import bare
 
 KINDS = {
-    "exploit": "a loop that pays without limit",
-    "stall": "play that never ends",
+    "exploit": "a loop that pays the goal without limit",
+    "stall": "best play that never ends",
     "peek": "a choice that knows a hidden roll",
-    "never happens": "something that can never happen",
+    "never happens": "a tally or a goal that can never happen",
     "sure thing": "a result that the dice cannot change",
     "burst": "an opening burst",
     "dominant option": "an option that is always right",
@@ -91,7 +91,12 @@ def stall(trial: Trial) -> Iterator[Finding]:
     remedy = "Add a clock or a cost that forces an End. If it is meant to go on, give steps."
     if trial.endless and not getattr(trial.endless, "loop", None):
         what = f"Play can go on for ever and keep changing {quoted(trial.goal.tally)}"
-        yield Finding("stall", None, f"{what}, so there is no best way to play.", remedy)
+        yield Finding(
+            "stall",
+            None,
+            f"{what}, and the player cannot be sure to stop it. So it has no best value.",
+            remedy,
+        )
     elif trial.strategy and trial.steps is None:
         endings = trial.played.game.endings()
         if endings._stuck:
@@ -112,13 +117,17 @@ def peek(trial: Trial) -> Iterator[Finding]:
 
 
 def never_happens(trial: Trial) -> Iterator[Finding]:
-    span = "" if trial.steps is None else f" in {trial.steps} steps"
+    span = "" if trial.steps is None else " in the steps played"
     remedy = "Look for a roll that cannot fail or cannot succeed, or a limit that is out of reach."
     for name in trial.tallies:
         if not any(sums.get(name) for sums in trial.added):
             what = f"{quoted(name)} stays at 0{span}, whatever is chosen and whatever is rolled."
             yield Finding("never happens", name, what, remedy)
-    ending = trial.goal.ending
+    name, target, ending = trial.goal.tally, trial.goal.at_least, trial.goal.ending
+    moves = any(sums.get(name) for sums in trial.added)
+    if target is not None and moves and not any(map(trial.arena.won, range(trial.arena.size))):
+        what = f"No play gets {quoted(name)} to {target}{span}: the chance is 0%."
+        yield Finding("never happens", name, what, remedy)
     if ending is not None and ending not in _endings(trial):
         what = f"No play ends in {quoted(ending.result)}{span}: its chance is 0%."
         yield Finding("never happens", ending.result, what, remedy)
@@ -127,25 +136,23 @@ def never_happens(trial: Trial) -> Iterator[Finding]:
 def sure_thing(trial: Trial) -> Iterator[Finding]:
     if not trial.arena.graph.rolls_dice():
         return
-    played, start = trial.played, _under_best(trial)
+    played = trial.played
     endings = list(played.game.endings())
     remedy = "If it is meant to be a gamble, add a way for it to go wrong, or move a target."
     for name in trial.tallies if NEVER not in endings else ():
         if total := played.certain_total(name):
             what = f"{quoted(name)} comes to exactly {total} in 100% of games, whatever is rolled."
-            yield Finding("sure thing", name, start + what, remedy)
+            yield Finding("sure thing", name, _under_best(trial) + what, remedy)
     # That a game gets to its only ending is no news, unless that is the goal.
     only = End(endings[0])
     certain = len(endings) == 1 and only.result not in (NEVER, Clock.STOPPED)
     if certain and (only == trial.goal.ending or len(_endings(trial)) > 1):
         what = f"100% of games end in {quoted(only.result)}, whatever is rolled."
-        yield Finding("sure thing", only.result, start + what, remedy)
+        yield Finding("sure thing", only.result, _under_best(trial) + what, remedy)
 
 
 def burst(trial: Trial) -> Iterator[Finding]:
     goal, played = trial.goal, trial.played
-    if not (trial.steps or played.certain_length()) or played.game.endings()._stuck:
-        return
     mean = played.game.expected(goal.tally) / played.game.length().mean()
     first = trial.game._strategy(Goal(goal.tally, against=goal.against), 1).value
     if mean > 0 and (first > _BURST * mean or trial.same(first, _BURST * mean)):
@@ -186,31 +193,36 @@ def _dominant(trial: Trial, worth: Worth) -> Finding:
 
 
 def _useless(trial: Trial, worth: Worth) -> Finding:
-    return Finding(
-        "useless option",
-        (worth.decision, worth.option),
-        f"At {quoted(worth.decision)}, {quoted(worth.option)} is never needed while there is "
-        f"another option. Always taking it moves {trial.change(trial.best, worth.always)}.",
-        "Make such an option stronger or cheaper, give it a situation of its own, or cut it.",
-    )
+    at, option = f"At {quoted(worth.decision)}", quoted(worth.option)
+    cost = f"Always taking it moves {trial.change(trial.best, worth.always)}."
+    if worth.fallback:
+        what = (
+            f"{at}, {option} is needed only when nothing else is on offer: holding back never pays."
+        )
+        remedy = "If holding back is meant to be a real decision, give it a reward."
+    else:
+        what = f"{at}, {option} is never needed while there is another option."
+        remedy = (
+            "Make such an option stronger or cheaper, give it a situation of its own, or cut it."
+        )
+    return Finding("useless option", (worth.decision, worth.option), f"{what} {cost}", remedy)
 
 
 def _empty(trial: Trial, name: str, options: list[Worth]) -> Finding:
+    stays = f"{trial.measure} stays at {trial.figure(trial.best)}"
     if any(each.taken for each in options):
-        what = f"It makes no difference what is picked at {quoted(name)}"
+        what = (
+            f"At {quoted(name)}, any one option, taken every time, is as good as any plan: {stays}."
+        )
+        remedy = "Make the best option depend on the situation, or cut the choice."
     else:
-        what = f"Best play never comes to {quoted(name)}"
-    return Finding(
-        "empty choice",
-        name,
-        f"{what}: whichever option is always taken, {trial.measure} stays at "
-        f"{trial.figure(trial.best)}.",
-        "Give the options different strengths, or cut the choice.",
-    )
+        what = f"Best play never comes to {quoted(name)}, so whatever is picked there, {stays}."
+        remedy = "Make the way to it worth taking, or cut it."
+    return Finding("empty choice", name, what, remedy)
 
 
 def _under_best(trial: Trial) -> str:
-    return "With best play, " if trial.arena.decisions else "As the rule stands, "
+    return f"With {trial.best_play}, " if trial.arena.decisions else "As the rule stands, "
 
 
 def _endings(trial: Trial) -> list[End]:

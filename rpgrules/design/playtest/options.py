@@ -36,6 +36,8 @@ class Worth:
     always: Number | None
     everywhere: bool
     """Whether it is on offer whenever the decision comes up."""
+    fallback: bool
+    """Whether it is sometimes the only option."""
     pays: bool
     """Whether a step in which it is taken can ever bring the goal closer at once."""
 
@@ -47,7 +49,7 @@ def weigh(trial: Trial) -> list[Worth]:
     shares = _shares(trial, trial.strategy, places) if trial.strategy else {}
     worths = []
     for (name, option), where in progress(list(places.items()), "Weighing options"):
-        alone = trial.arena.graph.decisions()[name] - {brief(option)}
+        alone = trial.arena.graph.decisions()[name]
         without = _restricted(
             trial, where, lambda all_of, these: [b for b in all_of if b not in these]
         )
@@ -58,7 +60,9 @@ def weigh(trial: Trial) -> list[Worth]:
                 shares.get((name, option)),
                 without,
                 _restricted(trial, where, lambda _, these: these),
-                everywhere=not alone and sum(map(len, where.values())) == choices[name],
+                everywhere=alone <= {brief(option)}
+                and sum(map(len, where.values())) == choices[name],
+                fallback=brief(option) in alone,
                 pays=any(_pays(trial.moves[at], each) for at, each in where.items()),
             )
         )

@@ -12,6 +12,7 @@ from rpgrules.common.meter import MOVE
 from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.recording import Recording, at_random, by_picks
 from rpgrules.engine.algebra.components import components
+from rpgrules.engine.best.advice import entered
 from rpgrules.engine.best.endless import BOON, DOOM, Infinite, Unbounded, Unsettled
 from rpgrules.engine.best.goals import Goal, arena_for
 from rpgrules.engine.best.one_step import Moves, Turn, moves_of
@@ -97,6 +98,25 @@ class Trial:
         numbers = {tally for shape in shapes for tally in graph.steps.shapes[shape].tallies}
         return [graph.tallies()[number] for number in sorted(numbers)]
 
+    @functools.cached_property
+    def has_ties(self) -> bool:
+        """Whether best play meets a choice at which another option would do as well."""
+        strategy = self.strategy
+        return strategy is not None and any(
+            len(strategy.best(moment, point)) > 1
+            for moment in self.played.moments
+            for point in entered(strategy.points(moment.position), strategy.picks(moment))
+        )
+
+    @property
+    def best_play(self) -> str:
+        """The play that is described, in words."""
+        return (
+            "best play that breaks ties by the order of the options"
+            if self.has_ties
+            else "best play"
+        )
+
     @property
     def cost(self) -> float:
         """Of one `value`, in basic operations."""
@@ -139,7 +159,7 @@ class Trial:
         if value is None:
             return "no final total"
         if value in (sympy.oo, -sympy.oo):
-            return "endless" if value > 0 else "endless loss"
+            return "no upper limit" if value > 0 else "no lower limit"
         write: Callable[[Number], str] = percent if self.is_chance else decimal
         return write(value)
 

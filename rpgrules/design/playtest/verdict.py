@@ -62,8 +62,17 @@ class Verdict:
         yield "never happens", findings.never_happens
         if trial.strategy:
             yield "sure thing", findings.sure_thing
-        if trial.strategy and of_tally and trial.goal.sign > 0:
+        if trial.strategy and of_tally and trial.goal.sign > 0 and self._has_a_length():
             yield "burst", findings.burst
+
+    def _has_a_length(self) -> bool:
+        trial = self.trial
+        with self.part(f"the check for {KINDS['burst']}"):
+            return bool(
+                trial.steps
+                or (trial.played.certain_length() and not trial.played.game.endings()._stuck)
+            )
+        return False
 
     @contextlib.contextmanager
     def part(self, name: str) -> Iterator[None]:

@@ -129,8 +129,8 @@ def cases(strategy: Strategy, moment: Moment, everywhere: bool, finely: bool) ->
     looks = _looks(points) if finely else {}
     alike: dict[str, dict[str, list[Point]]] = {}
     for point in points if everywhere else entered(points, picks):
-        groups = alike.setdefault(repr((point.choice.name, point.offer.seen)), {})
-        groups.setdefault(looks.get(point.place, ""), []).append(point)
+        parted = alike.setdefault(repr((point.choice.name, point.offer.seen)), {})
+        parted.setdefault(looks.get(point.place, ""), []).append(point)
     for parted in alike.values():
         groups = list(parted.values())
         groups = _merged(strategy, moment, groups) if len(groups) > 1 else groups

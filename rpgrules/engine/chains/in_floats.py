@@ -84,6 +84,8 @@ class FloatChain(Chain):
     @cached_property
     def _flows(self) -> tuple[Vector, SparseRows]:
         size = len(self.steps)
+        # Solving takes about 100 bytes for each transition, and five times that for each state.
+        check_memory(self.onward.nnz + 5 * size, 8 * 100, "Keep less in the state, give steps")
         between = self.onward - sparse.diags_array(self.onward.diagonal(), format="csr")
         between.resize((size + 1, size + 1))
         between += matrix_of([(size, 0, 1.0)], size + 1)

@@ -79,6 +79,11 @@ class Graph:
                     raise open_choice(self.states[number], self.steps.choices_of(number)[-1].name)
         return number
 
+    def has_choice(self, steps: int | None) -> bool:
+        """Whether there is an open choice within so many steps."""
+        count = self.reach(steps, choices=True)
+        return self._first_choice is not None and self._first_choice < count
+
     def include(self, state: State) -> int:
         """The number of a state that play may also start from, with all that follows explored."""
         number: int | None = self._known([state])[0]
