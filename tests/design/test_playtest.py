@@ -133,7 +133,8 @@ def test_a_loop_that_can_only_lose_is_a_stall():
 
 def test_an_option_that_does_nothing_gets_one_short_line():
     page = " ".join(repr(playtest(Game(guard_and_counter, 0), "damage", 5)).split())
-    assert 'Minor. Never needed, and always taken gives the worst result (0): "wait"' in page
+    assert 'Minor. Best play never needs "wait" at "move". Always taking it gives' in page
+    assert "the worst result there is (0)" in page
     assert 'At "move", "poke" is never needed' in page
 
 
@@ -303,7 +304,7 @@ def test_how_early_it_is_settled():
         return done + 1
 
     page = " ".join(repr(playtest(Game(step, 0), "n", 6)).split())
-    assert "half of the luck has fallen by step 3, and nine tenths by step 3" in page
+    assert "At least nine tenths of a game's luck has come by step 3." in page
 
 
 @dataclass(frozen=True)
@@ -345,7 +346,7 @@ def test_versions_say_what_a_change_did():
     assert "goal, best play 2.7 7" in page
     assert 'Findings gone: dominant option "light" at "attack"' in page
     assert 'New findings: dominant option "heavy" at "attack"' in page
-    assert "flipped in 2 of the 2 situations" in page
+    assert "meets 2 situations in both versions. The best option flipped in 2:" in page
     assert versions["after"].skill["best"] == 7
 
 

@@ -11,22 +11,31 @@ from typing import NamedTuple
 
 from rpgrules.common.text import html_table, markdown, markdown_table, text_table
 
+# A notebook that has not been run yet loses this sheet, so the page must read well without it.
 _STYLE = """
 .rpg-page { max-width: 46em; line-height: 1.45; overflow-wrap: anywhere; }
-.rpg-page h2 { font-size: 1.5em; margin: 0.3em 0; }
-.rpg-page h3 { font-size: 1.15em; margin: 1.2em 0 0.3em; }
+div.rpg-page h2 { font-size: 1.5em; font-weight: bold; line-height: 1.2; margin: 0.3em 0; }
+div.rpg-page h3 { font-size: 1.15em; font-weight: bold; line-height: 1.2; margin: 1.2em 0 0.3em; }
 .rpg-page p, .rpg-page ul { margin: 0.5em 0; text-align: left; }
 .rpg-page .rpg-flaw { border-left: 4px solid #D55E00; background: #D55E0014; padding: 0.4em 0.8em; }
 .rpg-page .rpg-sound { border-color: #009E73; background: #009E7314; }
 .rpg-page .rpg-wide { overflow-x: auto; }
-.rpg-page table { border-collapse: collapse; margin: 0.5em 0; table-layout: auto; font-size: 1em; }
-.rpg-page th, .rpg-page td { padding: 0.2em 0.6em; text-align: right; overflow-wrap: normal; }
+.rpg-page .rpg-flaw span { display: inline-block; margin-top: 0.4em; }
+.rpg-page .rpg-wide table { border-collapse: collapse; margin: 0.5em 0; table-layout: auto;
+  font-size: 1em; }
+.rpg-page .rpg-wide :is(th, td) { padding: 0.2em 0.5em; text-align: right; overflow-wrap: normal; }
+.rpg-page .rpg-wide :is(th, td):first-child { text-align: left; }
 .rpg-page thead { border-bottom: 1px solid #8888; }
-.rpg-page .rpg-bars { display: grid; grid-template-columns: fit-content(40%) auto 1fr;
-  gap: 0.2em 0.7em; align-items: center; margin: 0.5em 0; }
-.rpg-page .rpg-bars b { font-weight: normal; text-align: right; white-space: nowrap; }
-.rpg-page .rpg-bars i { height: 0.9em; background: #0072B2; print-color-adjust: exact; }
-.rpg-page pre { white-space: pre-wrap; font-size: 0.9em; margin: 0.5em 0; }
+.rpg-page table.rpg-bars { border-collapse: collapse; table-layout: auto; width: 100%;
+  margin: 0.5em 0; font-size: 1em; }
+.rpg-page table.rpg-bars tbody tr { background: none; }
+.rpg-page .rpg-bars td { padding: 0.15em 0.7em 0.15em 0; text-align: left; overflow-wrap: normal; }
+.rpg-page .rpg-bars td:first-child span { display: block; width: max-content; max-width: 9em; }
+.rpg-page .rpg-bars td:nth-child(2) { text-align: right; white-space: nowrap; }
+.rpg-page .rpg-bars td:last-child { width: 100%; padding: 0; print-color-adjust: exact; }
+.rpg-page summary { cursor: pointer; }
+.rpg-page details pre { white-space: pre-wrap; word-break: normal; font-size: 0.9em;
+  margin: 0.5em 0; }
 """
 
 
@@ -50,16 +59,21 @@ class Paragraph(NamedTuple):
     """The opening words, in bold."""
     kind: str = ""
     """Its classes in HTML."""
+    more: Sequence[str] = ()
+    """Further sentences, each on a line of its own."""
 
     def html(self) -> str:
         lead = self.lead and f"<strong>{escape(self.lead)}</strong> "
-        return f'<p class="{self.kind}">{lead}{escape(self.text)}</p>'
+        more = "".join(f"<br><span>{escape(line)}</span>" for line in self.more)
+        return f'<p class="{self.kind}">{lead}{escape(self.text)}{more}</p>'
 
     def markdown(self) -> str:
-        return f"{self.lead and f'**{markdown(self.lead)}** '}{markdown(self.text)}"
+        lead = self.lead and f"**{markdown(self.lead)}** "
+        return lead + "\n\n".join(map(markdown, [self.text, *self.more]))
 
     def plain(self) -> str:
-        return textwrap.fill(f"{self.lead} {self.text}".strip(), 88)
+        lines = [f"{self.lead} {self.text}".strip(), *self.more]
+        return "\n".join(textwrap.fill(line, 88) for line in lines)
 
 
 class Items(NamedTuple):
@@ -99,11 +113,12 @@ class Bars(NamedTuple):
     def html(self) -> str:
         if not all(0 <= size <= 1 for size in self.sizes):
             return self._grid().html()
-        cells = (
-            f'<span>{escape(name)}</span><b>{escape(figure)}</b><i style="width:{size:.1%}"></i>'
+        rows = (
+            f"<tr><td><span>{escape(name)}</span></td><td>{escape(figure)}</td><td>"
+            f'<div style="width:{size:.1%};height:0.9em;background-color:#0072B2"></div></td></tr>'
             for (name, figure), size in zip(self.rows, self.sizes, strict=True)
         )
-        return f'<div class="rpg-bars">{"".join(cells)}</div>'
+        return f'<table class="rpg-bars">{"".join(rows)}</table>'
 
     def markdown(self) -> str:
         return self._grid().markdown()
@@ -119,7 +134,7 @@ class Verbatim(NamedTuple):
     text: str
 
     def html(self) -> str:
-        return f"<pre>{escape(self.text)}</pre>"
+        return f"<details><summary>Show it</summary><pre>{escape(self.text)}</pre></details>"
 
     def markdown(self) -> str:
         return textwrap.indent(self.text, "    ")  # a fence could be closed by the text itself

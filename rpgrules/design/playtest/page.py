@@ -39,18 +39,17 @@ def page(verdict: Verdict) -> list[Block]:
     return [*blocks, Heading("Findings"), *flaws(verdict), *body, *bounds([verdict])]
 
 
-def goal(trial: Trial, with_start: bool = True) -> Paragraph:
-    span = "up to the end" if trial.steps is None else f"for {trial.steps} steps"
-    start = f"starts from {brief(trial.game.start)} and " if with_start else ""
-    start = f"Play {start}is followed {span}."
+def goal(trial: Trial) -> Paragraph:
+    span = "to the end of the game" if trial.steps is None else f"for {_steps(trial.steps)}"
     if not trial.has_goal:
-        return Paragraph(f"None, since there is nothing to choose. {start}", "Goal:")
-    aim = f"to make {trial.measure} as {'high' if trial.goal.sign > 0 else 'low'} as possible."
+        return Paragraph(f"none, since there is nothing to choose. Play goes on {span}.", "Goal:")
+    way = "high" if trial.goal.sign > 0 else "low"
+    aim = f"to make {trial.measure} as {way} as possible, playing {span}."
     if against := trial.goal.against:
         aim += (
             f" An opponent decides {listing(list(map(quoted, against)))}, and wants the opposite."
         )
-    return Paragraph(f"{aim} {start}", "Goal:")
+    return Paragraph(aim, "Goal:")
 
 
 def listing(words: Sequence[str], last: str = "and") -> str:
@@ -69,20 +68,18 @@ def flaws(verdict: Verdict) -> Iterator[Block]:
     hidden = [(each.decision, each.option) for each in idle + many]
     shown = (f for f in verdict.findings if f.kind != "useless option" or f.subject not in hidden)
     for kind, group in itertools.groupby(shown, lambda finding: finding.kind):
-        alike = list(group)
-        text = " ".join([*(each.what for each in alike), alike[0].remedy])
-        yield Paragraph(text, f"{kind}.".capitalize(), "rpg-flaw")
+        first, *others = group
+        more = [*(each.what for each in others), f"To try: {first.remedy}"]
+        yield Paragraph(first.what, f"{kind}.".capitalize(), "rpg-flaw", more)
     if many:
-        text = (
-            f"Any one of these could be cut at no cost: {_options(many)}. The table of options "
-            "shows what always taking each would cost. Give each a situation of its own, or cut it."
-        )
-        yield Paragraph(text, f"{len(many)} useless options.", "rpg-flaw")
+        text = f"Any one of these could be cut at no cost: {_options(many)}."
+        more = ["To try: Give each a situation of its own, or cut one and test again."]
+        yield Paragraph(text, f"{len(many)} useless options.", "rpg-flaw", more)
     if idle:
         text = (
-            "Never needed, and always taken gives the worst result "
-            f"({trial.figure(idle[0].always)}): "
-            f"{_options(idle)}. That is fine for an option that is meant to do nothing."
+            f"Best play never needs {_options(idle)}. Always taking "
+            f"{'any one of them' if idle[1:] else 'it'} gives the worst result there is "
+            f"({trial.figure(idle[0].always)}). That is a flaw only if it was meant to help."
         )
         yield Paragraph(text, "Minor.")
     if not verdict.findings:
@@ -128,9 +125,8 @@ def mean_of(trial: Trial, name: str) -> Number | None:
 def _course(verdict: Verdict) -> Iterator[Block]:
     trial, game = verdict.trial, verdict.trial.played.game
     if trial.arena.decisions:
-        yield Paragraph(
-            "With best play:" if trial.strategy else "With every choice made at random:"
-        )
+        how = "best play" if trial.strategy else "choices made at random"
+        yield Paragraph(f"These figures are for {how}.")
     endings = game.endings()
     if len(endings) > 1:
         likeliest = sorted(endings.items(), key=lambda pair: -pair[1])
@@ -145,12 +141,12 @@ def _course(verdict: Verdict) -> Iterator[Block]:
         else:
             mean, usual = decimal(game.length().mean(), 3), _usually(game.length())
             yield Paragraph(
-                f"A game lasts {mean} steps on average, and {usual} at least 8 times in 10."
+                f"A game lasts {mean} steps on average. At least 8 games in 10 last {usual}."
             )
     if trial.tallies:
         tallies = [[str(name), *_tally(trial, name)] for name in trial.tallies[:_ROWS]]
         yield Grid([["Tally", "Average", "Usual range"], *tallies])
-        yield Paragraph("A usual range holds at least 8 games in 10.")
+        yield Paragraph("At least 8 games in 10 end within the usual range.")
 
 
 def _steps(count: int) -> str:
@@ -172,11 +168,13 @@ def _pace(verdict: Verdict) -> Iterator[Block]:
     if not trial.has_goal or not trial.strategy or length == 1:
         return
     if steps := settled(trial):
-        text = (
-            f"About half of the luck has fallen by step {steps[0]}, and nine tenths by step "
-            f"{steps[1]}."
+        half, most = steps
+        yield Paragraph(
+            f"At least nine tenths of a game's luck has come by step {most}."
+            if half == most
+            else f"At least half of a game's luck has come by step {half}, and nine tenths by "
+            f"step {most}."
         )
-        yield Paragraph(text)
     if (
         length
         and length <= _ROWS
@@ -184,10 +182,12 @@ def _pace(verdict: Verdict) -> Iterator[Block]:
         and not trial.played.game.endings()._stuck
     ):
         means = by_round(trial.played, trial.goal.tally, length)
-        yield Paragraph(
-            f"The average {quoted(trial.goal.tally)} in each step, under one best way to play:"
-        )
-        yield _bars(("Step", "Average"), {f"step {n}": x for n, x in means.items()}, decimal)
+        tally, (first, *later) = quoted(trial.goal.tally), means.values()
+        if all(trial.same(first, each) for each in later):
+            yield Paragraph(f"Every step brings the same average {tally}: {decimal(first)}.")
+        else:
+            yield Paragraph(f"The average {tally} in each step:")
+            yield _bars(("Step", "Average"), {f"step {n}": x for n, x in means.items()}, decimal)
 
 
 def _bars(
@@ -217,19 +217,12 @@ def _skill(verdict: Verdict) -> Iterator[Block]:
     if trial.same(best, random):
         yield Paragraph("Choosing well gains nothing over choosing at random.")
     elif trial.is_chance:
-        yield Paragraph(
-            f"Choosing well, and not at random, is worth {decimal(100 * gap, 2)} games in 100."
-        )
+        yield Paragraph(f"Best play beats random play by {decimal(100 * gap, 2)} games in 100.")
     else:
-        text = (
-            f"Choosing well, and not at random, is worth {decimal(gap, 3)} "
-            f"{quoted(trial.goal.tally)}."
-        )
+        text = f"Best play beats random play by {decimal(gap, 3)} {quoted(trial.goal.tally)}."
         usual = _tally(trial, trial.goal.tally)[1]
         luck = (
-            f" With best play, luck alone gives a usual range of {usual}."
-            if " to " in usual
-            else ""
+            f" Even with best play, luck gives a usual range of {usual}." if " to " in usual else ""
         )
         yield Paragraph(text + luck)
 
@@ -241,22 +234,21 @@ def _choices(verdict: Verdict) -> Iterator[Block]:
     ranked = sorted(worths, key=lambda w: (-_gap(trial, w.without), -_gap(trial, w.always)))
     shown = ranked[: 2 * _ROWS]
     yield Paragraph(
-        f"Best play gets {trial.figure(trial.best)}. The last two columns give the best that "
-        "can be "
-        "done without an option, and by always taking it. The further from best, the more it "
-        "matters."
+        f"Best play gets {trial.figure(trial.best)}. Here is how often it takes each option, and "
+        "what it would get if that option were barred, or had to be taken every time."
     )
-    rows = [
-        [
-            str(each.decision),
-            brief(each.option, str),
-            "" if each.taken is None else percent(each.taken),
-            *map(trial.figure, (each.without, each.always)),
+    for name, group in itertools.groupby((w for w in worths if w in shown), lambda w: w.decision):
+        rows = [
+            [
+                brief(each.option, str),
+                "-" if each.taken is None else percent(each.taken),
+                *map(trial.figure, (each.without, each.always)),
+            ]
+            for each in group
         ]
-        for each in worths
-        if each in shown
-    ]
-    yield Grid([["Decision", "Option", "Taken", "Without it", "Always"], *rows])
+        yield Grid([[f"At {quoted(name)}", "Taken", "Without it", "Always"], *rows])
+    if any(each.taken and trial.same(each.without, trial.best) for each in shown):
+        yield Paragraph("An option can be taken and yet not be needed, if another does as well.")
     if len(worths) > len(shown):
         yield Paragraph(f"{len(worths) - len(shown)} options that matter less are left out.")
 
@@ -269,13 +261,16 @@ def _thumb(verdict: Verdict) -> Iterator[Block]:
         except RuleError:
             yield Paragraph("No three lines were found with which play has a final total.")
             return
+        if thumb.lines[1:]:
+            yield Paragraph("At each choice, follow the first line that fits:")
         yield Items(thumb.lines)
+        gets, best = trial.figure(thumb.value), trial.figure(trial.best)
         if trial.same(thumb.value, trial.best):
-            yield Paragraph(f"That is as good as best play: {trial.figure(trial.best)}.")
+            yield Paragraph(f"That is as good as best play: {best}.")
+        elif gets == best:
+            yield Paragraph(f"That is very nearly as good as best play: both round to {best}.")
         else:
-            yield Paragraph(
-                f"Playing by these lines moves {trial.change(trial.best, thumb.value)}."
-            )
+            yield Paragraph(f"That gets {gets}, where best play gets {best}.")
 
 
 def _levers(verdict: Verdict) -> Iterator[Block]:
@@ -312,10 +307,10 @@ def _levers(verdict: Verdict) -> Iterator[Block]:
         columns = 3 if trial.arena.decisions else 2
         yield Grid([row[:columns] for row in [[name, "Best play", "Old habits"], *rows]])
     if trial.arena.decisions:
-        yield Paragraph(
-            '"Old habits" is the best play of the usual rule, kept after the change. A dash means '
-            "that play then gets to where those habits say nothing."
-        )
+        text = '"Old habits" is what a player gets who still plays as was best before the change.'
+        if any(each.kept is None for each in verdict.settings):
+            text += " A dash means that they would meet a situation that their habits do not cover."
+        yield Paragraph(text)
 
 
 def _weightiest(verdict: Verdict) -> Iterator[Block]:
@@ -323,7 +318,8 @@ def _weightiest(verdict: Verdict) -> Iterator[Block]:
     ours = [each for each in verdict.worths if each.decision not in trial.goal.against]
     if trial.strategy and ours:
         most = max(ours, key=lambda each: _gap(trial, each.without))
-        if not trial.same(most.without, trial.best):
+        told = (most.decision, most.option) in [each.subject for each in verdict.findings]
+        if not told and not trial.same(most.without, trial.best):
             yield Paragraph(
                 f"The player can least do without {quoted(most.option)} at "
                 f"{quoted(most.decision)}: barring it moves "
@@ -349,12 +345,14 @@ def _story(verdict: Verdict) -> Iterator[Block]:
 def bounds(verdicts: Sequence[Verdict]) -> Iterator[Block]:
     yield Heading("What this page cannot judge")
     rounded = not all(each.trial.game.exact for each in verdicts)
+    starts = listing(list(dict.fromkeys(brief(each.trial.game.start) for each in verdicts)), "or")
     lines = [
         "Whether the rule is fun, quick at the table or easy to explain, or anything that "
         "its code leaves out.",
-        "Other goals, starts and lengths. An option that is useless here may be right for another.",
+        "Other goals, starts and lengths, where a useless option may be the right one. "
+        f"This test starts from state {starts}, and a step is one pass through the rule.",
         "Which of two equally good options a player likes. Where they tie, the figures follow one.",
-        "Real players. Best play never slips, and knows the whole state and all the odds.",
+        "Real players. Best play never slips, forgets nothing, and knows all the odds.",
     ]
     lines += ["The figures were worked out in floats, to six digits."] if rounded else []
     lines += [

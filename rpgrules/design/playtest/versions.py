@@ -32,10 +32,9 @@ class Versions(Document):
     def _write(self) -> list[Block]:
         verdicts = {str(label): verdict for label, verdict in self._verdicts.items()}
         *_, (last, latest) = verdicts.items()
-        starts = {brief(each.trial.game.start) for each in verdicts.values()}
         blocks: list[Block] = [
             Heading(f"Playtest of {listing(list(map(quoted, verdicts)))}", 2),
-            goal(latest.trial, with_start=len(starts) == 1),
+            goal(latest.trial),
             *_figures(verdicts),
         ]
         for (old, before), (new, after) in pairwise(verdicts.items()):
@@ -60,7 +59,7 @@ def _figures(verdicts: Mapping[str, Verdict]) -> Iterator[Block]:
     if kept := [f"{name} ({columns[0][name][0]})" for name in names if name not in moved]:
         yield Paragraph(f"{listing(kept)}.", "No change:")
     if endless := [quoted(label) for label, each in verdicts.items() if not each.trial.strategy]:
-        yield Paragraph(f"{listing(endless)} has no best play, so only its goal is shown.")
+        yield Paragraph(f"There is no best play in {listing(endless)}, so only the goal is shown.")
 
 
 def _column(verdict: Verdict) -> dict[str, tuple[str, object]]:
@@ -73,7 +72,7 @@ def _column(verdict: Verdict) -> dict[str, tuple[str, object]]:
         if trial.strategy:
             endings, length = trial.played.game.endings(), trial.played.game.length().mean()
             for result, chance in endings.items() if len(endings) <= _SHOWN else ():
-                column[f"ending {ending_name(result)}"] = percent(chance), chance
+                column[f"ends: {ending_name(result)}"] = percent(chance), chance
             column["steps, on average"] = decimal(length), length
             for name in trial.tallies:
                 mean = mean_of(trial, name)
@@ -139,23 +138,22 @@ def _flips(before: Trial, after: Trial) -> Iterator[Block]:
             counts[flip] += 1
             time = "" if left is None else f" with {left} steps left"
             examples.setdefault(
-                flip, f"state {brief(state)}{time}{'' if seen == '{}' else f', seeing {seen}'}"
+                flip, f"{brief(state)}{time}{'' if seen == '{}' else f', seeing {seen}'}"
             )
+    met = "1 situation" if len(shared) == 1 else f"{len(shared):,} situations"
     if counts:
         yield Paragraph(
-            f"The best option flipped in {counts.total():,} of the {len(shared):,} situations that "
-            "best play meets in both:"
+            f"Best play meets {met} in both versions. The best option flipped in "
+            f"{counts.total():,}:"
         )
         yield Items(
             [
-                f"{flip} in {n:,}, such as {examples[flip]}."
+                f"{flip} in {n:,}. Example: state {examples[flip]}."
                 for flip, n in counts.most_common(_SHOWN)
             ]
         )
     elif shared:
-        yield Paragraph(
-            f"No decision flipped, of the {len(shared):,} that best play meets in both."
-        )
+        yield Paragraph(f"Best play meets {met} in both versions, and no best option flipped.")
     elif old and new:
         yield Paragraph(
             "Best play meets no situation in both, so its decisions cannot be compared."
