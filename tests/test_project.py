@@ -34,11 +34,30 @@ def test_exact_plans_need_neither_numpy_nor_scipy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "1/4"
 
 
-def test_the_readme_rule_gives_the_mean_in_its_picture():
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1], names)
-    waits = [Fraction(20, misses) for misses in (9, 11, 13, 15)]  # for each of four failed saves
-    assert names["spells_cast"]().mean() == sum(waits)
+def test_the_readme_rule_gives_the_figures_in_its_picture():
+    readme, names = (ROOT / "README.md").read_text(encoding="utf-8"), {}
+    rule, sliders = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
+    *setup, call = rule.splitlines()
+    exec("\n".join([*setup, f"report = {call}", sliders]), names)
+
+    def by_hand(spells, strain=0, left=6):
+        """The best average damage, and its chance of burning out. A spell is (d6s, strain)."""
+        if not left:
+            return 0, 0
+        plays = []
+        for sixes, added in spells:
+            safe = Fraction(20 - strain - added, 20)
+            damage, burnt = by_hand(spells, strain + added, left - 1)
+            plays.append((safe * (Fraction(7, 2) * sixes + damage), 1 - safe + safe * burnt))
+        return max(plays)
+
+    best, burnt = by_hand([(1, 0), (2, 2), (4, 3)])
+    bolts, _ = by_hand([(2, 2)])
+    assert names["report"].skill["best"] == names["damage"]().mean() == best
+    assert [each.subject for each in names["report"].findings] == [("spell", "bolt")]
+    page, caption = " ".join(repr(names["report"]).split()), re.search(r"!\[(.*?)\]", readme)[1]
+    for figure in f"from {float(best):.2f} to {float(bolts):.2f}", f"{float(burnt):.2%}":
+        assert figure in page and figure in caption
 
 
 def test_the_docs_links_lead_somewhere():
