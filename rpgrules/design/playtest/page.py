@@ -158,7 +158,7 @@ def _tally(trial: Trial, name: str) -> tuple[str, str]:
     try:
         usual = _usually(trial.played.game.total(name))
     except RuleError:  # a loop can keep changing it
-        usual = "(no upper limit)" if all(sums.get(name, 0) >= 0 for sums in trial.added) else ""
+        usual = "(no upper limit)" if all(sums.get(name, 0) >= 0 for sums in trial.added) else "-"
     return "no final total" if mean is None else decimal(mean), usual
 
 
@@ -233,10 +233,13 @@ def _choices(verdict: Verdict) -> Iterator[Block]:
         return
     ranked = sorted(worths, key=lambda w: (-_gap(trial, w.without), -_gap(trial, w.always)))
     shown = ranked[: 2 * _ROWS]
-    yield Paragraph(
-        f"Best play gets {trial.figure(trial.best)}. Here is how often it takes each option, and "
-        "what it would get if that option were barred, or had to be taken every time."
-    )
+    lead = "Here is the best that can be done if an option"
+    if trial.strategy:
+        lead = (
+            f"Best play gets {trial.figure(trial.best)}. Here is how often it takes each option, "
+            "and what it would get if that option"
+        )
+    yield Paragraph(f"{lead} were barred, or had to be taken every time.")
     for name, group in itertools.groupby((w for w in worths if w in shown), lambda w: w.decision):
         rows = [
             [
@@ -246,7 +249,8 @@ def _choices(verdict: Verdict) -> Iterator[Block]:
             ]
             for each in group
         ]
-        yield Grid([[f"At {quoted(name)}", "Taken", "Without it", "Always"], *rows])
+        whose = " (the opponent)" if name in trial.goal.against else ""
+        yield Grid([[f"At {quoted(name)}{whose}", "Taken", "Without it", "Always"], *rows])
     if any(each.taken and trial.same(each.without, trial.best) for each in shown):
         yield Paragraph("An option can be taken and yet not be needed, if another does as well.")
     if len(worths) > len(shown):
