@@ -333,6 +333,17 @@ def test_vary_moves_one_setting_at_a_time():
     assert '"dc" moves the average "damage" most' in repr(report)
 
 
+def test_a_setting_is_compared_with_the_usual_rule():
+    page = repr(playtest(attack, "damage", 2, vary={"bonus": [1, 2], "dc": [2]}))
+    assert '"dc" moves the average "damage" most' in page
+    assert "is 2.7 in the usual rule" in page
+
+
+def test_a_goal_is_shown_where_there_is_no_choice():
+    game = Game(lambda _, table: table.tally("n", table.roll("d4")) or End(), 0)
+    assert 'The chance of 2 or more "n" is 75.00%.' in repr(playtest(game, "n", at_least=2))
+
+
 def test_a_plan_that_lacks_a_state_keeps_nothing():
     report = playtest(one_turn, "points", vary={"bank_at": [30]})
     assert report.settings["kept"][0] == report.skill["best"]

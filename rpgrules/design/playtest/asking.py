@@ -99,8 +99,7 @@ def _settings(
 
 def _kept(usual: Trial, trial: Trial) -> Number | None:
     """What the usual plan gets in another version. An opponent does adapt."""
-    ours = [name for name in trial.arena.decisions if name not in trial.goal.against]
-    if not ours:
+    if not (ours := trial.own_decisions):
         return trial.best
     if usual.strategy is None:
         return None

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.playtest.options import Worth
-from rpgrules.design.playtest.trial import Trial, quoted
+from rpgrules.design.playtest.trial import Trial
+from rpgrules.design.playtest.words import quoted
 from rpgrules.design.recording import Clock, Recording, by_picks
 from rpgrules.engine.best import peeks
 from rpgrules.engine.best.endless import Unbounded
@@ -148,7 +149,9 @@ def sure_thing(trial: Trial) -> Iterator[Finding]:
     certain = len(endings) == 1 and only.result not in (NEVER, Clock.STOPPED)
     if certain and (only == trial.goal.ending or len(_endings(trial)) > 1):
         what = f"100% of games end in {quoted(only.result)}, whatever is rolled."
-        yield Finding("sure thing", only.result, _under_best(trial) + what, remedy)
+        yield Finding(
+            "sure thing", only.result, _under_best(trial, only == trial.goal.ending) + what, remedy
+        )
 
 
 def burst(trial: Trial) -> Iterator[Finding]:
@@ -221,8 +224,10 @@ def _empty(trial: Trial, name: str, options: list[Worth]) -> Finding:
     return Finding("empty choice", name, what, remedy)
 
 
-def _under_best(trial: Trial) -> str:
-    return f"With {trial.best_play}, " if trial.arena.decisions else "As the rule stands, "
+def _under_best(trial: Trial, whatever_the_ties: bool = False) -> str:
+    if not trial.arena.decisions:
+        return "As the rule stands, "
+    return f"With {'best play' if whatever_the_ties else trial.best_play}, "
 
 
 def _endings(trial: Trial) -> list[End]:

@@ -9,7 +9,8 @@ import sympy
 
 from rpgrules.common.exact import Number
 from rpgrules.common.meter import MOVE
-from rpgrules.common.text import brief, decimal, percent
+from rpgrules.common.text import decimal, percent
+from rpgrules.design.playtest.words import quoted
 from rpgrules.design.recording import Recording, at_random, by_picks
 from rpgrules.engine.algebra.components import components
 from rpgrules.engine.best.advice import entered
@@ -150,17 +151,13 @@ class Trial:
             return bool(a == b)
         return math.isclose(a, b, rel_tol=_DIGITS)
 
-    @property
-    def is_chance(self) -> bool:
-        return self.goal.ending is not None or self.goal.at_least is not None
-
     def figure(self, value: Number | None) -> str:
         """A value of the goal, in words."""
         if value is None:
             return "no final total"
         if value in (sympy.oo, -sympy.oo):
             return "no upper limit" if value > 0 else "no lower limit"
-        write: Callable[[Number], str] = percent if self.is_chance else decimal
+        write: Callable[[Number], str] = percent if self.goal.is_chance else decimal
         return write(value)
 
     @property
@@ -173,17 +170,21 @@ class Trial:
             return f"the chance of {goal.at_least} or more {quoted(goal.tally)}"
         return f"the average {quoted(goal.tally)}"
 
+    @property
+    def title(self) -> str:
+        """The `measure`, to open a sentence."""
+        return f"T{self.measure[1:]}"
+
+    @property
+    def own_decisions(self) -> list[str]:
+        return [name for name in self.arena.decisions if name not in self.goal.against]
+
     def change(self, before: Number | None, after: Number | None) -> str:
         """From one value to another, with the gap where rounding would hide it."""
         one, other = self.figure(before), self.figure(after)
         hidden = one == other and not self.same(before, after)
         gap = f" (by {decimal(abs(after - before), 2)})" if hidden and before and after else ""
         return f"{self.measure} from {one} to {other}{gap}"
-
-
-def quoted(name: object) -> str:
-    """One of the rule's own words."""
-    return f'"{brief(name, str)}"'
 
 
 def _mixed(step: Moves) -> Moves:

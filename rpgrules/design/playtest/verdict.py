@@ -53,7 +53,7 @@ class Verdict:
         """Those that can apply to this goal."""
         trial = self.trial
         of_tally = trial.has_goal and trial.goal.ending is None
-        if trial.steps is None and of_tally and not trial.is_chance:
+        if trial.steps is None and of_tally and not trial.goal.is_chance:
             yield "exploit", findings.exploit
         if trial.steps is None:
             yield "stall", findings.stall

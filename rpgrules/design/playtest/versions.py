@@ -9,10 +9,12 @@ from rpgrules.common.progress import progress
 from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.playtest.document import Block, Document, Grid, Heading, Items, Paragraph
 from rpgrules.design.playtest.findings import Finding
-from rpgrules.design.playtest.page import bounds, ending_name, flaws, goal, listing, mean_of
+from rpgrules.design.playtest.on_play import mean_of
+from rpgrules.design.playtest.page import bounds, flaws, goal
 from rpgrules.design.playtest.report import Report
-from rpgrules.design.playtest.trial import Trial, quoted
+from rpgrules.design.playtest.trial import Trial
 from rpgrules.design.playtest.verdict import Verdict
+from rpgrules.design.playtest.words import ending_name, listing, quoted
 from rpgrules.engine.best.advice import Case, cases
 from rpgrules.engine.states.carried import bare
 

@@ -37,6 +37,10 @@ class Goal:
     """The decisions that an opponent makes."""
 
     @property
+    def is_chance(self) -> bool:
+        return self.ending is not None or self.at_least is not None
+
+    @property
     def label(self) -> str:
         if self.ending is not None:
             return f"chance of {self.ending.result!r}"
@@ -150,7 +154,8 @@ class Arena:
         if isinstance(top, Infinite):
             return top.sign * self.goal.sign * sympy.oo
         if not exact:
-            return (top / bottom + won) * unit.numerator / unit.denominator + 0.0  # never -0.0
+            value = (top / bottom + won) * unit.numerator / unit.denominator + 0.0  # never -0.0
+            return min(max(value, 0.0), 1.0) if self.goal.is_chance else value
         above, below = getattr(top, "p", top), getattr(top, "q", 1) * bottom
         return ratio((above + won * below) * unit.numerator, below * unit.denominator)
 

@@ -1,0 +1,145 @@
+"""The parts of the page about how a game goes, and how much of that is luck."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import sympy
+
+from rpgrules.common.exact import Number
+from rpgrules.common.text import decimal, percent
+from rpgrules.design.measures import by_round
+from rpgrules.design.playtest.document import Bars, Block, Grid, Paragraph, Verbatim
+from rpgrules.design.playtest.luck import settled
+from rpgrules.design.playtest.trial import Trial
+from rpgrules.design.playtest.verdict import Verdict
+from rpgrules.design.playtest.words import ROWS, ending_name, quoted, steps_in_words
+from rpgrules.engine.game import Plan
+from rpgrules.engine.rule import RuleError
+from rpgrules.odds.base import Odds
+
+_STORY_STEPS, _STORY_LINES = 4, 30
+
+
+def course(verdict: Verdict) -> Iterator[Block]:
+    trial, game = verdict.trial, verdict.trial.played.game
+    if trial.arena.decisions:
+        how = trial.best_play if trial.strategy else "choices made at random"
+        yield Paragraph(f"These figures are for {how}.")
+    elif trial.has_goal:
+        yield Paragraph(f"{trial.title} is {trial.figure(trial.best)}.")
+    endings = game.endings()
+    if len(endings) > 1:
+        likeliest = sorted(endings.items(), key=lambda pair: -pair[1])
+        shown = [(ending_name(result), chance) for result, chance in likeliest[:ROWS]]
+        if rest := likeliest[ROWS:]:
+            shown.append((f"({len(rest)} others)", sum(chance for _, chance in rest)))
+        rows = [(name, percent(chance)) for name, chance in shown]
+        yield Bars(("Ending", "Chance"), rows, [float(chance) for _, chance in shown])
+    if not endings._stuck:
+        if length := trial.played.certain_length():
+            yield Paragraph(f"Every game lasts {steps_in_words(length)}.")
+        else:
+            mean, usual = decimal(game.length().mean(), 3), _usually(game.length())
+            yield Paragraph(
+                f"A game lasts {mean} steps on average. At least 8 games in 10 last {usual}."
+            )
+    if trial.tallies:
+        tallies = [[str(name), *_tally(trial, name)] for name in trial.tallies[:ROWS]]
+        yield Grid([["Tally", "Average", "Usual range"], *tallies])
+        yield Paragraph("At least 8 games in 10 end within the usual range.")
+
+
+def pace(verdict: Verdict) -> Iterator[Block]:
+    trial = verdict.trial
+    length = trial.played.certain_length()
+    if not trial.has_goal or not trial.strategy or length == 1:
+        return
+    if steps := settled(trial):
+        half, most = steps
+        yield Paragraph(
+            f"At least nine tenths of a game's luck has come by step {most}."
+            if half == most
+            else f"At least half of a game's luck has come by step {half}, and nine tenths by "
+            f"step {most}."
+        )
+    if (
+        length
+        and length <= ROWS
+        and not trial.goal.is_chance
+        and not trial.played.game.endings()._stuck
+    ):
+        means = by_round(trial.played, trial.goal.tally, length)
+        tally, (first, *later) = quoted(trial.goal.tally), means.values()
+        if all(trial.same(first, each) for each in later):
+            yield Paragraph(f"Every step brings the same average {tally}: {decimal(first)}.")
+        else:
+            yield Paragraph(f"The average {tally} in each step:")
+            yield _bars(("Step", "Average"), {f"step {n}": x for n, x in means.items()}, decimal)
+
+
+def skill(verdict: Verdict) -> Iterator[Block]:
+    trial, skill = verdict.trial, verdict.skill
+    if not skill or not trial.own_decisions:
+        return
+    yield Paragraph(f"{trial.title}, by how well the player chooses:")
+    values = {f"{kind} play": value for kind, value in skill.items()}
+    yield _bars(("Play", "Result"), values, trial.figure, top=1 if trial.goal.is_chance else 0)
+    best, random = skill["best"], skill["random"]
+    if best is None or random is None or not math.isfinite(gap := abs(best - random)):
+        return
+    if trial.same(best, random):
+        yield Paragraph("Choosing well gains nothing over choosing at random.")
+    elif trial.goal.is_chance:
+        games = f"{decimal(100 * gap, 2)} games in 100" if gap >= 0.001 else "under 1 game in 1,000"
+        yield Paragraph(f"Best play beats random play by {games}.")
+    else:
+        text = f"Best play beats random play by {decimal(gap, 3)} {quoted(trial.goal.tally)}."
+        usual = _tally(trial, trial.goal.tally)[1]
+        luck = (
+            f" Even with best play, luck gives a usual range of {usual}." if " to " in usual else ""
+        )
+        yield Paragraph(text + luck)
+
+
+def story(verdict: Verdict) -> Iterator[Block]:
+    trial = verdict.trial
+    planned = trial.strategy and trial.arena.decisions
+    game = Plan(trial.game, trial.strategy).game if trial.strategy and planned else trial.game
+    lines = repr(game.play(1, min(trial.steps or _STORY_STEPS, _STORY_STEPS))).splitlines()
+    yield Verbatim("\n".join(lines[:_STORY_LINES] + (["..."] if lines[_STORY_LINES:] else [])))
+
+
+def mean_of(trial: Trial, name: str) -> Number | None:
+    """None for a tally that goes up and down for ever."""
+    try:
+        return trial.played.game.expected(name)
+    except RuleError:
+        if not trial.played.game.endings()._stuck:
+            raise
+        return None
+
+
+def _tally(trial: Trial, name: str) -> tuple[str, str]:
+    mean = mean_of(trial, name)
+    try:
+        usual = _usually(trial.played.game.total(name))
+    except RuleError:  # a loop can keep changing it
+        usual = "(not worked out)"
+    return "no final total" if mean is None else decimal(mean), usual
+
+
+def _usually(odds: Odds) -> str:
+    low, high = odds.quantile(sympy.Rational(1, 10)), odds.quantile(sympy.Rational(9, 10))
+    return decimal(low) if low == high else f"{decimal(low)} to {decimal(high)}"
+
+
+def _bars(
+    heading: tuple[str, str],
+    values: dict[str, Number],
+    write: Callable[[Number], str],
+    top: float = 0,
+) -> Bars:
+    sizes = [math.nan if value is None else float(value) for value in values.values()]
+    top = top or max(sizes) or 1
+    rows = [(name, write(value)) for name, value in values.items()]
+    return Bars(heading, rows, [size / top if top > 0 else math.nan for size in sizes])
