@@ -72,9 +72,12 @@ class Rulebook(Checked):
         return {f.name: f.metadata.get("origin", "published") for f in dataclasses.fields(cls)}
 
     def _repr_html_(self: Any) -> str:
+        def written(value: object) -> str:
+            return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
         origins = self.origins()
         rows = [
-            [f.name, f.metadata.get("label", ""), str(getattr(self, f.name)), origins[f.name]]
+            [f.name, f.metadata.get("label", ""), written(getattr(self, f.name)), origins[f.name]]
             for f in dataclasses.fields(self)
         ]
         return html_table([["field", "meaning", "value", "origin"], *rows])
