@@ -154,4 +154,4 @@ def test_a_level_7_cleric_finds_her_chance_and_her_advice(servers, page):
         settings = "Class: Cleric; Level: 7; DC per point of debt: 6"
         expect(explorer.locator(".rpg-settings")).to_have_text(settings)
     expect(row(chance, "2").nth(1)).to_have_text("35.00%")  # +8 against DC 22
-    expect(row(advice, "5").last).to_have_text("daily")
+    expect(row(advice, "5").last).to_have_text("tie: at-will or daily")
