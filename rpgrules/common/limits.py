@@ -53,7 +53,7 @@ def check_size(what: str, outcomes: int, bits: int = 0) -> None:
 def check_memory(
     numbers: int,
     bits: int,
-    remedy: str = "Ask about fewer steps or states, use Game(..., exact=False)",
+    remedy: str = "Ask about fewer steps or states, give an exact game exact=False",
 ) -> None:
     """Refuse work that would hold this many numbers of this many bits."""
     megabytes = numbers * bits // 8_000_000

@@ -79,6 +79,10 @@ def percent(chance: Any) -> str:
     return shown
 
 
+def steps_in_words(count: int) -> str:
+    return "1 step" if count == 1 else f"{count} steps"
+
+
 def markdown(text: str) -> str:
     """Text on one line, with nothing in it that Markdown would act on."""
     return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", " ".join(text.split()))

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rpgrules.common.outcomes import same
-from rpgrules.common.text import brief
+from rpgrules.common.text import brief, steps_in_words
 from rpgrules.engine.best.strategy import Moment, Point, Strategy
 from rpgrules.engine.rule import Decision, End, Option, Rule, State, Table, fault
 from rpgrules.engine.states.carried import Carried, bare, steps_left
@@ -100,7 +100,7 @@ def _planned(
     strategy, left = plan.strategy, decision.steps_left
     moment = strategy.moment(state if plan.own else plan.dressed(bare(state), left), left, total)
     if moment is None:
-        when = "" if left is None else f" with {left} steps left"
+        when = "" if left is None else f" with {steps_in_words(left)} left"
         raise fault(
             decision.state, f"the plan has no advice, as it lacks this state{when}", _ANOTHER
         )

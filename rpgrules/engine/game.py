@@ -11,7 +11,7 @@ from rpgrules.common import checks
 from rpgrules.common.exact import Number, fraction
 from rpgrules.common.meter import PLAYED, Meter
 from rpgrules.common.progress import progress
-from rpgrules.common.text import brief, decimal, short
+from rpgrules.common.text import brief, decimal, short, steps_in_words
 from rpgrules.engine.best.advice import Advice, cases
 from rpgrules.engine.best.goals import NO_ENDING, Goal, arena_for, read_goal
 from rpgrules.engine.best.peeks import warn_of_peeks
@@ -260,7 +260,7 @@ class Plan:
 
     def _aim(self) -> str:
         goal = self._strategy.goal
-        span = "up to the end" if self._horizon is None else f"in {self._horizon} steps"
+        span = "up to the end" if self._horizon is None else f"in {steps_in_words(self._horizon)}"
         return f"the {'most' if goal.sign > 0 else 'least'} {goal.label} {span}"
 
     def __repr__(self) -> str:

@@ -10,6 +10,7 @@ import sympy
 from rpgrules.common import checks
 from rpgrules.common.exact import Number, is_formula
 from rpgrules.common.limits import check_steps
+from rpgrules.common.text import steps_in_words
 from rpgrules.engine.chains import final_totals
 from rpgrules.engine.chains.in_formulas import FormulaChain
 from rpgrules.engine.chains.length import length
@@ -45,7 +46,7 @@ class Questions:
     def _too_long(self, question: str) -> RuleError:
         return fault(
             bare(self._graph.states[0]),
-            f"the plan covers {self._horizon} steps, and says nothing about {question}",
+            f"the plan covers {steps_in_words(self._horizon)}, and says nothing about {question}",
             "Ask best for more steps, or use following(policy) with none",
         )
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 import sympy
 
 from rpgrules.common.exact import Number
-from rpgrules.common.text import decimal, percent
+from rpgrules.common.text import decimal, percent, steps_in_words
 from rpgrules.design.measures import by_round
 from rpgrules.design.playtest.document import Bars, Block, Grid, Paragraph, Verbatim
 from rpgrules.design.playtest.luck import settled
 from rpgrules.design.playtest.trial import Trial
 from rpgrules.design.playtest.verdict import Verdict
-from rpgrules.design.playtest.words import ROWS, ending_name, quoted, steps_in_words
+from rpgrules.design.playtest.words import ROWS, ending_name, quoted
 from rpgrules.engine.game import Plan
 from rpgrules.engine.rule import RuleError
 from rpgrules.odds.base import Odds

@@ -3,14 +3,14 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from rpgrules.common.text import brief
+from rpgrules.common.text import brief, steps_in_words
 from rpgrules.design.playtest import on_choices, on_play
 from rpgrules.design.playtest.document import Block, Heading, Items, Paragraph
 from rpgrules.design.playtest.findings import KINDS
 from rpgrules.design.playtest.options import Worth
 from rpgrules.design.playtest.trial import Trial
 from rpgrules.design.playtest.verdict import Verdict
-from rpgrules.design.playtest.words import listing, quoted, steps_in_words
+from rpgrules.design.playtest.words import listing, quoted
 from rpgrules.engine.rule import name_of
 
 _ONE_BY_ONE = 3  # useless options that each get a finding of their own on the page

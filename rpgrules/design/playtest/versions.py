@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rpgrules.common.outcomes import same
 from rpgrules.common.progress import progress
-from rpgrules.common.text import brief, decimal, percent
+from rpgrules.common.text import brief, decimal, percent, steps_in_words
 from rpgrules.design.playtest.document import Block, Document, Grid, Heading, Items, Paragraph
 from rpgrules.design.playtest.findings import Finding
 from rpgrules.design.playtest.on_play import mean_of
@@ -138,7 +138,7 @@ def _flips(before: Trial, after: Trial) -> Iterator[Block]:
             state, left, _, name, seen, _ = key
             flip = f"At {quoted(name)}, {quoted(was.pick)} gives way to {quoted(now.pick)}"
             counts[flip] += 1
-            time = "" if left is None else f" with {left} steps left"
+            time = "" if left is None else f" with {steps_in_words(left)} left"
             examples.setdefault(
                 flip, f"{brief(state)}{time}{'' if seen == '{}' else f', seeing {seen}'}"
             )

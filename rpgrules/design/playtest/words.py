@@ -24,7 +24,3 @@ def ending_name(result: object) -> str:
     if result is NEVER or result is Clock.STOPPED:
         return "(never ends)" if result is NEVER else "(still going)"
     return brief(result, str)
-
-
-def steps_in_words(count: int) -> str:
-    return "1 step" if count == 1 else f"{count} steps"
