@@ -40,13 +40,13 @@ class Questions:
     def _steps(self, steps: int) -> int:
         check_steps(steps := checks.whole("steps", steps, 0))
         if self._horizon is not None and steps > self._horizon:
-            raise self._too_long(f"step {steps}")
+            raise self._too_long(self._horizon, f"step {steps}")
         return steps
 
-    def _too_long(self, question: str) -> RuleError:
+    def _too_long(self, horizon: int, question: str) -> RuleError:
         return fault(
             bare(self._graph.states[0]),
-            f"the plan covers {steps_in_words(self._horizon)}, and says nothing about {question}",
+            f"the plan covers {steps_in_words(horizon)}, and says nothing about {question}",
             "Ask best for more steps, or use following(policy) with none",
         )
 
@@ -93,7 +93,7 @@ class Questions:
 
     def _for_ever(self, question: Callable[[Outlook], T]) -> T:
         if self._horizon is not None:
-            raise self._too_long("the long run")
+            raise self._too_long(self._horizon, "the long run")
         return self._ask(question)
 
     def after(self, steps: int) -> Distribution:

@@ -49,7 +49,8 @@ def test_the_app_by_keyboard_on_a_phone(servers, page):
 
 
 @pytest.mark.parametrize(
-    "name", ["Recharge dice", "Five ways to limit a hero", "Dice of many games"]
+    "name",
+    ["Recharge dice", "Five ways to limit a hero", "Dice of many games", "Playtest your rule"],
 )
 def test_the_pages_link_to_each_other_and_speak_no_python(servers, page, name):
     page.goto(servers.start("app"))

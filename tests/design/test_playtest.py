@@ -361,6 +361,25 @@ def test_versions_say_what_a_change_did():
     assert versions["after"].skill["best"] == 7
 
 
+def test_states_and_what_is_seen_are_named_in_words():
+    @dataclass(frozen=True)
+    class Hero:
+        hit_points: int
+        hidden: bool
+
+    def rule(stake):
+        def step(hero, table):
+            roll = table.roll("d2")
+            table.tally("gold", roll if table.choose("keep?", [True, False], roll=roll) else stake)
+            return hero
+
+        return Game(step, Hero(3, True))
+
+    page = " ".join(repr(playtest({"a": rule(0), "b": rule(3)}, "gold", 1)).split())
+    assert "Example: state (hit_points 3, hidden yes) with 1 step left, seeing roll 1." in page
+    assert "starts from state (hit_points 3, hidden yes), and" in page
+
+
 def test_a_part_past_a_limit_leaves_the_rest_standing(monkeypatch):
     game = weapons(**{f"d{n}": d(n) for n in range(2, 60)})
     monkeypatch.setattr(limits, "work", 0.05)

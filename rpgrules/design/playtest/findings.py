@@ -5,17 +5,16 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 from rpgrules.common.outcomes import NEVER
-from rpgrules.common.text import brief, decimal, percent
+from rpgrules.common.text import decimal, percent
 from rpgrules.design.playtest.options import Worth
 from rpgrules.design.playtest.trial import Trial
-from rpgrules.design.playtest.words import quoted
+from rpgrules.design.playtest.words import quoted, state_name
 from rpgrules.design.recording import Clock, Recording, by_picks
 from rpgrules.engine.best import peeks
 from rpgrules.engine.best.endless import Unbounded
 from rpgrules.engine.best.goals import Goal
 from rpgrules.engine.best.one_step import Picks, taken
 from rpgrules.engine.rule import End
-from rpgrules.engine.states.carried import bare
 
 KINDS = {
     "exploit": "a loop that pays the goal without limit",
@@ -70,7 +69,7 @@ def exploit(trial: Trial) -> Iterator[Finding]:
         trios = zip(graph.steps.choices_of(state), graph.offers(state), picks, strict=True)
         options = [o.options[pick - c.branches.start] for c, o, pick in trios if pick in entered]
         takes = " and ".join(dict.fromkeys(map(quoted, reversed(options))))
-        return f"in state {brief(bare(graph.states[state]))}{takes and f', take {takes}'}"
+        return f"in state {state_name(graph.states[state])}{takes and f', take {takes}'}"
 
     first = played(endless.state)
     rounds = (
@@ -106,7 +105,7 @@ def stall(trial: Trial) -> Iterator[Finding]:
                 "stall",
                 None,
                 f"{_under_best(trial)}{percent(endings[NEVER])} of games never end: for one, play "
-                f"keeps coming back to state {brief(bare(trial.strategy.state(position)))}.",
+                f"keeps coming back to state {state_name(trial.strategy.state(position))}.",
                 remedy,
             )
 

@@ -3,14 +3,14 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from rpgrules.common.text import brief, steps_in_words
+from rpgrules.common.text import steps_in_words
 from rpgrules.design.playtest import on_choices, on_play
 from rpgrules.design.playtest.document import Block, Heading, Items, Paragraph
 from rpgrules.design.playtest.findings import KINDS
 from rpgrules.design.playtest.options import Worth
 from rpgrules.design.playtest.trial import Trial
 from rpgrules.design.playtest.verdict import Verdict
-from rpgrules.design.playtest.words import listing, quoted
+from rpgrules.design.playtest.words import listing, quoted, state_name
 from rpgrules.engine.rule import name_of
 
 _ONE_BY_ONE = 3  # useless options that each get a finding of their own on the page
@@ -100,7 +100,8 @@ def _options(worths: Sequence[Worth]) -> str:
 def bounds(verdicts: Sequence[Verdict]) -> Iterator[Block]:
     yield Heading("What this page cannot judge")
     rounded = not all(each.trial.game.exact for each in verdicts)
-    starts = listing(list(dict.fromkeys(brief(each.trial.game.start) for each in verdicts)), "or")
+    names = (state_name(each.trial.game.start) for each in verdicts)
+    starts = listing(list(dict.fromkeys(names)), "or")
     lines = [
         "Whether the rule is fun, quick at the table or easy to explain, or anything that "
         "its code leaves out.",

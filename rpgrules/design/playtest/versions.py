@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
 from rpgrules.common.outcomes import same
 from rpgrules.common.progress import progress
-from rpgrules.common.text import brief, decimal, percent, steps_in_words
+from rpgrules.common.text import decimal, percent, steps_in_words
 from rpgrules.design.playtest.document import Block, Document, Grid, Heading, Items, Paragraph
 from rpgrules.design.playtest.findings import Finding
 from rpgrules.design.playtest.on_play import mean_of
@@ -14,8 +15,9 @@ from rpgrules.design.playtest.page import bounds, flaws, goal
 from rpgrules.design.playtest.report import Report
 from rpgrules.design.playtest.trial import Trial
 from rpgrules.design.playtest.verdict import Verdict
-from rpgrules.design.playtest.words import ending_name, listing, quoted
+from rpgrules.design.playtest.words import ending_name, facts, listing, quoted, state_name
 from rpgrules.engine.best.advice import Case, cases
+from rpgrules.engine.rule import State
 from rpgrules.engine.states.carried import bare
 
 _SHOWN = 8  # endings, and kinds of flipped decision
@@ -109,20 +111,28 @@ def _named(finding: Finding) -> str:
     return finding.kind if subject is None else f"{finding.kind} ({quoted(subject)})"
 
 
-def _situations(trial: Trial) -> dict[tuple[object, ...], Case]:
-    """The decisions in the states that best play comes to, by what a player knows at each."""
-    found: dict[tuple[object, ...], Case] = {}
+class _Situation(NamedTuple):
+    """What a player knows at a decision."""
+
+    state: State
+    left: int | None
+    total: object
+    decision: str
+    seen: str
+    earlier: object
+
+
+def _situations(trial: Trial) -> dict[_Situation, Case]:
+    """The decisions in the states that best play comes to."""
+    found: dict[_Situation, Case] = {}
     if (strategy := trial.strategy) is None:
         return found
     for moment in progress(trial.played.moments, "Comparing advice"):
-        when = (
-            bare(strategy.state(moment.position)),
-            moment.left,
-            trial.arena.total(moment.position),
-        )
+        state, total = bare(strategy.state(moment.position)), trial.arena.total(moment.position)
         for case in cases(strategy, moment, everywhere=False, finely=False):
             _, choice, offer = case.points[0]
-            found[*when, choice.name, repr(dict(offer.seen)), case.earlier] = case
+            seen = repr(dict(offer.seen))
+            found[_Situation(state, moment.left, total, choice.name, seen, case.earlier)] = case
     return found
 
 
@@ -135,13 +145,12 @@ def _flips(before: Trial, after: Trial) -> Iterator[Block]:
     for key in shared:
         was, now = old[key], new[key]
         if not same(was.pick, now.pick) and set(was.advice().best).isdisjoint(now.advice().best):
-            state, left, _, name, seen, _ = key
-            flip = f"At {quoted(name)}, {quoted(was.pick)} gives way to {quoted(now.pick)}"
+            flip = f"At {quoted(key.decision)}, {quoted(was.pick)} gives way to {quoted(now.pick)}"
             counts[flip] += 1
-            time = "" if left is None else f" with {steps_in_words(left)} left"
-            examples.setdefault(
-                flip, f"{brief(state)}{time}{'' if seen == '{}' else f', seeing {seen}'}"
-            )
+            time = "" if key.left is None else f" with {steps_in_words(key.left)} left"
+            seen = facts(dict(now.points[0].offer.seen))
+            seeing = f", seeing {seen}" if seen else ""
+            examples.setdefault(flip, f"{state_name(key.state)}{time}{seeing}")
     met = "1 situation" if len(shared) == 1 else f"{len(shared):,} situations"
     if counts:
         yield Paragraph(

@@ -1,10 +1,12 @@
 """Small pieces of the page's wording."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.text import brief
 from rpgrules.design.recording import Clock
+from rpgrules.engine.rule import State
+from rpgrules.engine.states.carried import bare, fields
 
 ROWS = 12
 """In one table or list. The report's own members have the rest."""
@@ -18,6 +20,21 @@ def quoted(name: object) -> str:
 def listing(words: Sequence[str], last: str = "and") -> str:
     shown = [*words[:ROWS], *([f"{len(words) - ROWS} more"] if words[ROWS:] else [])]
     return f" {last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def facts(values: Mapping[str, object]) -> str:
+    """Named values with no Python in them: gold 3, asleep yes."""
+
+    def word(value: object) -> str:
+        return ("yes" if value else "no") if isinstance(value, bool) else brief(value, str)
+
+    return ", ".join(f"{name} {word(value)}" for name, value in values.items())
+
+
+def state_name(state: State) -> str:
+    """What follows the word "state": its fields, if it has named ones."""
+    named = fields(state)
+    return f"({facts(named)})" if named.keys() - {"state"} else brief(bare(state))
 
 
 def ending_name(result: object) -> str:
