@@ -85,7 +85,7 @@ class App(Voila):
         title = _title(notebook)
         links = "".join(
             f'<a href="{self.base_url}voila/render/{quote(name)}"'
-            + ' aria-current="page"' * (page == title)
+            + (' aria-current="page"' if page == title else "")
             + f">{escape(page)}</a>"
             for name, page in _pages(Path(self.root_dir)).items()
         )

@@ -38,8 +38,9 @@ def as_csv(view: View) -> bytes:
 
     def cells(y: Value) -> list[str]:
         if isinstance(y, Verdict):
-            gain = cells(y.leads[0])[0] if y.leads else "0" * y.is_tie
-            return [_inert(y + "?" * bool(y.doubt)), gain]
+            unmeasured = "0" if y.is_tie else ""
+            gain = cells(y.leads[0])[0] if y.leads else unmeasured
+            return [_inert(f"{y}?" if y.doubt else str(y)), gain]
         if y is None or isinstance(y, str):
             return [_inert(y or ""), ""]
         rounded = repr(size(y)) if y == 0 or 1e-300 < abs(size(y)) < 1e300 else decimal(y, 12)
@@ -79,7 +80,7 @@ def as_picture(view: View, chart: Layout, kind: str) -> bytes:
         view.table()[1:][: len(view.summary)],
     )
     figures = [
-        f"{name}: " * bool(name) + ", ".join(f"{row[0]} {row[i]}" for row in summary)
+        (f"{name}: " if name else "") + ", ".join(f"{row[0]} {row[i]}" for row in summary)
         for i, name in enumerate(names if summary else (), 1)
     ]
     chart = replace(chart, notes=[*figures, *chart.notes])

@@ -84,7 +84,7 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
         wide = max(0.8 * gap / count, 1.5 * (high - low) / room)
         _add_bars(chart, view, places, wide)
         return chart
-    steps = {"at least": "pre", "at most": "post"}.get(showing, "") * (not even)
+    steps = "" if even else {"at least": "pre", "at most": "post"}.get(showing, "")
     for i, each in enumerate(data.series):
         points = [
             (at, size(each.points[x]))
@@ -166,5 +166,7 @@ def _sideways(view: View, width: int, low: float, high: float) -> Layout:
                 top += LINE
     x_axis = layout.across(view.look.ylabel, low, high, room, _unit(view), False)
     y_axis = Axis(view.look.xlabel, top + 4, 0, {})
-    left_out = [f"Only the first {_MOST_NAMES} of {len(xs):,} are drawn."] * (len(xs) > _MOST_NAMES)
+    left_out = []
+    if len(xs) > _MOST_NAMES:
+        left_out.append(f"Only the first {_MOST_NAMES} of {len(xs):,} are drawn.")
     return Layout(width, int(top + 4), x_axis, y_axis, bars, labels=labels, notes=left_out)

@@ -76,7 +76,8 @@ def _words(view: View, room: float, scale: Scale) -> Paints:
     words = {y: caption(y, view) for y in view.data.ys if y not in ties}
     numbers = scale.numbered(set(words.values()))
     doubted = {str(y) for y in view.data.ys if isinstance(y, Verdict) and y.doubt}
-    room -= text_width("?") * bool(doubted)
+    if doubted:
+        room -= text_width("?")
     initials = ["".join(part[0] for part in word.split()).upper() for word in numbers]
     letters = [string.ascii_uppercase[n % 26] + "'" * (n // 26) for n in numbers.values()]
     whole = layout.fitted(list(numbers), room)

@@ -117,9 +117,8 @@ class _Canvas:
         parts = [f'<line class="rpg-axis" {ends} y1="{floor}" y2="{floor}"/>']
         for at, text in chart.y.ticks.items():
             y = self._y(at)
-            parts.append(
-                f'<line class="rpg-rule" {ends} y1="{y:.1f}" y2="{y:.1f}"/>' * chart.y.rules
-            )
+            if chart.y.rules:
+                parts.append(f'<line class="rpg-rule" {ends} y1="{y:.1f}" y2="{y:.1f}"/>')
             parts.append(_text(text, self._left, -6, y, "end"))
         for at, text in chart.x.ticks.items():
             middle = floor + 4 + LINE * (text.count("\n") + 1) / 2

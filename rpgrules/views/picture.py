@@ -208,8 +208,9 @@ class Picture(Figure):
             if i % 2 == 0:
                 self._stripes.append((left, y, sum(widths) + 4, deep))
             for right, cell in zip(numpy.cumsum(widths), row, strict=True):
-                look = {"ha": "right", "va": "baseline"}
-                self._texts += [(left + right, y + deep - 4, cell, look)] * bool(cell)
+                if cell:
+                    look = {"ha": "right", "va": "baseline"}
+                    self._texts.append((left + right, y + deep - 4, cell, look))
             y += deep
         return max(width, left + sum(widths) + 2 * _EDGE), max(height, y + _EDGE)
 

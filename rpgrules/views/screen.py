@@ -27,10 +27,11 @@ def _options(texts: Iterable[str]) -> str:
 
 def _control(key: str, control: Control, live: bool) -> str:
     widget, name = control.widget, escape(control.label)
-    common = f'data-key="{escape(key)}" aria-label="{name}"' + " disabled" * (not live)
+    off = "" if live else " disabled"
+    common = f'data-key="{escape(key)}" aria-label="{name}"{off}'
     if control.kind == "slider":
         span = f'min="{widget.min}" max="{widget.max}" step="{widget.step}"'
-        box = f'aria-label="{name}, as a number"' + " disabled" * (not live)
+        box = f'aria-label="{name}, as a number"{off}'
         field = f'<input type="range" {span} {common}><input type="number" {span} {box}>'
     elif control.kind == "selector":
         field = f"<select {common}>{_options(text for text, _ in widget.options)}</select>"

@@ -69,7 +69,9 @@ class _Writer:
             return f"{{{', '.join(pairs)}}}"
         if type(value) is list or type(value) is tuple:
             items = ", ".join(map(self.write, value))
-            return f"[{items}]" if type(value) is list else f"({items}{',' * (len(value) == 1)})"
+            if type(value) is list:
+                return f"[{items}]"
+            return f"({items},)" if len(value) == 1 else f"({items})"
         return repr(value)
 
     def _name(self, value: object) -> str:

@@ -21,7 +21,8 @@ class Verdict(str):
 
     def __new__(cls, best: Iterable[str]) -> "Verdict":
         options = tuple(sorted(best))
-        made = super().__new__(cls, "tie: " * (len(options) > 1) + " or ".join(options))
+        words = " or ".join(options)
+        made = super().__new__(cls, f"tie: {words}" if len(options) > 1 else words)
         made.best = options
         return made
 

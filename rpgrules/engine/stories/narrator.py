@@ -148,7 +148,7 @@ class Narrator(Table):
             amount = self._amounts.read(self._reader.state, name, amount)
         self._tallies[name] = self._tallies.get(name, 0) + amount
         if amount:
-            self._lines.append(f"{name} {'+' * (amount > 0)}{amount}")
+            self._lines.append(f"{name} +{amount}" if amount > 0 else f"{name} {amount}")
 
     def _at_once(self, rule: Rule, start: State, odds: object) -> Resolved | None:
         return None

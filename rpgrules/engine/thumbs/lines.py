@@ -114,7 +114,8 @@ class Topic:
         conditional, rest, otherwise = [x for x in lines if x.tests], set(self.cases), []
         for line in conditional:
             lacking = rest.intersection(self._meeting(line.tests, rest)) - self.decided(line).keys()
-            tests = ["it is on offer"] * bool(lacking) + list(map(self._said, line.tests))
+            tests = ["it is on offer"] if lacking else []
+            tests += map(self._said, line.tests)
             yield f"{line.option} if {' and '.join(tests)}"
             rest -= self.decided(line).keys()
         for option in (*(line.option for line in lines if not line.tests), self.last_resort):
@@ -170,7 +171,8 @@ def _is_amount(value: object) -> bool:
 def _facts(name: str, value: object) -> Iterator[tuple[str, Fact]]:
     """The numbers and the words in a value, each with its name."""
     if type(value) is int or type(value) is float:
-        yield from [(name, value)] * (value == value)  # not a NaN
+        if value == value:  # not a NaN
+            yield name, value
     elif _is_amount(value):
         text = str(value)
         yield name, Fraction(text) if text[-1].isdigit() else text

@@ -44,9 +44,9 @@ class Payment(NamedTuple):
 
     def __repr__(self) -> str:
         counted = zip(self, ("surge", "action point", "hit point"), strict=False)
-        parts = [f"{n} {thing}{'s' * (n > 1)}" for n, thing in counted if n]
-        parts += ["advantage"] * self.advantage + ["improvisation"] * self.improvisation
-        return " + ".join(parts + ["pool"] * bool(self.from_pool)) or "free"
+        parts = [f"{n} {thing}s" if n > 1 else f"{n} {thing}" for n, thing in counted if n]
+        others = zip(self[3:], ("advantage", "improvisation", "pool"), strict=True)
+        return " + ".join(parts + [thing for used, thing in others if used]) or "free"
 
     def debt(self, pool: int) -> int:
         """The debt to roll for (Clause 6): none if this leaves the pool alone (Clause 8)."""

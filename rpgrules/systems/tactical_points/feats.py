@@ -87,7 +87,9 @@ class ChannelMana(Feat):
 
     def __post_init__(self) -> None:
         self._check(0, 1, "attacked", "hit_chance")
-        self._check(0, None, "hp_cost", "action_cost", *["damage"] * (self.damage is not None))
+        self._check(0, None, "hp_cost", "action_cost")
+        if self.damage is not None:
+            self._check(0, None, "damage")
 
     def at_level(self, level: int) -> Self:
         return replace(self, damage=8 + level) if self.damage is None else self

@@ -56,7 +56,9 @@ class Hero(Checked):
         powers = []
         for kind, levels in _CLASS_POWERS.items():
             kept = [n for n in levels if n <= self.level][-3:]
-            for n in sorted(kept + [_PATH_POWER[kind]] * (_PATH_POWER[kind] <= self.level)):
+            if _PATH_POWER[kind] <= self.level:
+                kept.append(_PATH_POWER[kind])
+            for n in sorted(kept):
                 tier, value = TIERS[(n - 1) // 10], self.basic + int(_EXTRA[kind] * _at_will(n))
                 powers.append(
                     Power(f"{kind} {n}", kind, tier, value, source=source, ability=ability)

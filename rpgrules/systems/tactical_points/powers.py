@@ -95,7 +95,8 @@ def cost(power: Power, uses: int = 0, rules: Rules = Rules()) -> int:
     checks.instance("rules", rules, Rules)
     if not isinstance(power, Power):
         raise TypeError(f"power must be a Power or a Stunt, not {power!r}")
-    repeats = checks.whole("uses", uses, 0) * bool(power.repeats_per)
+    uses = checks.whole("uses", uses, 0)
+    repeats = uses if power.repeats_per else 0
     field = "at_will_cost" if power.kind == "at-will" else f"{power.kind}_{power.tier}"
     base: int = getattr(rules, field)  # Clauses 1 and 21
     if isinstance(power, Stunt):  # Clause 14
@@ -109,7 +110,8 @@ def strongest_first(powers: tuple[Power, ...]) -> list[int]:
 
 def after_rest(powers: tuple[Power, ...], uses: tuple[int, ...]) -> tuple[int, ...]:
     """The uses that still count after a short rest."""
-    return tuple(n * (power.repeats_per == "day") for power, n in zip(powers, uses, strict=True))
+    pairs = zip(powers, uses, strict=True)
+    return tuple(n if power.repeats_per == "day" else 0 for power, n in pairs)
 
 
 def one_more(uses: tuple[int, ...], place: int) -> tuple[int, ...]:
