@@ -5,6 +5,7 @@ and an end to kernels that nobody is using.
 """
 
 import re
+import signal
 from datetime import UTC, datetime, timedelta
 from html import escape
 from pathlib import Path
@@ -64,6 +65,8 @@ class App(Voila):
         closed = {"cull_idle_timeout": 20, "cull_interval": 5}
         self.update_config(Config(MappingKernelManager=closed, Voila={"ip": "127.0.0.1"}))
         super().initialize(argv)
+        # A process started in the background by a script inherits an ignored Ctrl-C.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         self.voila_configuration.prelaunch_hook = self._dress
 
     def init_handlers(self) -> list[Any]:

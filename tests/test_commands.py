@@ -51,6 +51,8 @@ def start(tmp_path):
             env=os.environ | private | {"JUPYTER_TOKEN": "test"},
             encoding="utf-8",
             timeout=60,
+            # The hardest case for Ctrl-C: a script's background job inherits it ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
         )
         terminals.append(terminal)
         terminal.expect(f":{port}/", timeout=900)
@@ -83,9 +85,7 @@ def test_a_signal_stops_the_server_and_its_kernels(through, task, how, start, tm
         script = f"import sys; sys.path[0] = {str(tmp_path)!r}; import run; {setup}; run.main()"
         terminal, port = start(["-c", script], task)
     [kernel] = kernels(terminal)
-    until(
-        lambda: kernel.net_connections() and not kernel.cpu_percent(1)
-    )  # it has finished starting
+    until(lambda: kernel.net_connections() and not kernel.cpu_percent(1))  # done starting
     if how == "Ctrl-C":
         terminal.sendintr()
     else:
