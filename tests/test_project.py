@@ -17,12 +17,14 @@ import rpgrules
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_importing_loads_no_heavy_library():
     code = "import sys, rpgrules.systems; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "pandas", "ipywidgets", "scipy"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_exact_plans_need_neither_numpy_nor_scipy():
     code = (
         "import sys; sys.modules.update(numpy=None, scipy=None); from rpgrules import End, Game\n"

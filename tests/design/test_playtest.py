@@ -195,6 +195,7 @@ def test_a_sound_rule_gets_no_findings_and_says_what_was_checked(game, goal):
     assert "None. There is no sign of" in repr(report)
 
 
+@pytest.mark.slow
 def test_it_finds_what_the_five_reports_found():
     fresh = bash_fatigue.scene(bash_fatigue.Character(), rank=3, difficulty=20)
     assert ("never happens", "fatigue") in found(playtest(fresh, "successes", 10))
@@ -243,6 +244,7 @@ GOALS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*never ends in")
 @pytest.mark.parametrize("seed", range(40))
 def test_every_figure_is_that_of_the_restricted_game(seed):
@@ -400,6 +402,7 @@ def test_users_words_stay_text_in_both_files(tmp_path):
         report.save(tmp_path / "a.pdf")
 
 
+@pytest.mark.slow
 def test_a_page_needs_no_heavy_library():
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['numpy', 'scipy', 'pandas', "

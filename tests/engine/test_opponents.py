@@ -13,6 +13,7 @@ from rpgrules import Distribution, End, Game, RuleError
 from rpgrules.engine.best import solving
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("goal", "sides", "chance"),
     [(2, 2, "4/7"), (3, 2, "6/11"), (6, 2, "275848876/521145625"), (20, 6, "15116544/24557443")],
@@ -129,6 +130,7 @@ def for_steps(trees, steps, score):
     return worth(trees[0], steps, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*never ends in")
 @pytest.mark.parametrize("seed", range(150))
 def test_random_games_up_to_the_end(seed):
@@ -151,6 +153,7 @@ def test_random_games_up_to_the_end(seed):
             assert float(reply.value) == pytest.approx(float(best), abs=1e-7)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60))
 def test_random_games_for_some_steps(seed):
     trees = random_game(seed, [[0, 1, 2], [0, -1, -3], [0, 1, 2, -1, -3]][seed % 3])

@@ -150,6 +150,7 @@ def test_lines_is_a_whole_number(lines):
         Game(pig, 0).best("points").rule_of_thumb(lines)
 
 
+@pytest.mark.slow
 def test_four_lines_nearly_match_best_play_in_bash():
     scene = bash_fatigue.scene(5, 3, 20)
     thumbs = [scene.best("successes", 10).rule_of_thumb(n) for n in range(4)]
@@ -442,6 +443,7 @@ def random_game(seed, size=6, costs=(0, 0, -1, -2)):
     return step
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*random numbers")
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize(

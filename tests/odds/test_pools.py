@@ -53,6 +53,7 @@ def near(ours, theirs):
         assert float(ours.at_least(n)) == pytest.approx(float(theirs.at_least(n)), abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_exploding_pools_agree_with_icepool(seed):
     rng = random.Random(seed)

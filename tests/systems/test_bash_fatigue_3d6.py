@@ -11,6 +11,8 @@ import pytest
 
 from rpgrules.systems import bash_fatigue
 
+pytestmark = pytest.mark.slow
+
 PAGE = Path(__file__).parents[2] / "docs" / "systems" / "bash_fatigue.md"
 THROWS = [  # each total, and the face that is doubled or None
     (a + b + c, a if a in (b, c) else b if b == c else None)

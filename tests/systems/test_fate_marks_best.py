@@ -7,6 +7,8 @@ import pytest
 
 from rpgrules.systems.fate_marks import Rules, advice, fight, fight_on, lie_down, plain_fight
 
+pytestmark = pytest.mark.slow
+
 HP, FATAL, SAVE, HIT, DAMAGE, ROUNDS = 4, 3, 1, Fraction(3, 5), (2, 4, 5), 3
 
 

@@ -21,6 +21,8 @@ from rpgrules.systems.fate_marks import (
     risk_by_level,
 )
 
+pytestmark = pytest.mark.slow
+
 ONE_FIGHT = Campaign(levels=1, fights=1, traps=0)
 QUIET = Campaign(fights=0, traps=0)
 FIGHTS = [

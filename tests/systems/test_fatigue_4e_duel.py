@@ -12,6 +12,8 @@ import sympy
 
 from rpgrules.systems.fatigue_4e import Rules, all_out, cautious, duel
 
+pytestmark = pytest.mark.slow
+
 HIT, MISS = 12, 11
 MONSTER = ["monster's standard action", "monster's extra actions"]
 

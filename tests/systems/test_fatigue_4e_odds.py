@@ -10,6 +10,8 @@ import sympy
 from rpgrules.systems import fatigue_4e as rule
 from rpgrules.systems.fatigue_4e import Rules, adventure, day
 
+pytestmark = pytest.mark.slow
+
 FAILS = sympy.Rational(9, 20)
 
 

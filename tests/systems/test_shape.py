@@ -129,6 +129,7 @@ def test_rules_is_a_rulebook(name):
     assert issubclass(getattr(systems, name).Rules, settings.Rulebook)
 
 
+@pytest.mark.slow
 @each_system
 def test_a_copy_of_the_folder_gives_the_same_answers(name, tmp_path, monkeypatch):
     shutil.copytree(SYSTEMS / name, tmp_path / f"my_{name}")

@@ -198,6 +198,7 @@ def test_words_that_do_not_fit_a_grid_get_letters_and_a_key():
     assert keys == ["CR: cautious retreat", "C: counterattack"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "result",
     [

@@ -14,6 +14,8 @@ from rpgrules.views import exports, markup
 from rpgrules.views.arranging import arrange
 from rpgrules.views.scale import Scale
 
+pytestmark = pytest.mark.slow
+
 BEST = "best choice"
 COLUMNS = ["roll", "steps left", BEST]
 # A reroll of a d5 is worth 3, and costs 1/2 in the first of two steps. So both steps pick alike,
