@@ -63,6 +63,7 @@ def _twins(points: list[Point], against: tuple[str, ...]) -> list[list[Point]]:
     """
     known: dict[int, tuple[object, object]] = {0: ((), ())}  # by branch, then by side
     groups: dict[object, list[Point]] = {}
+    parents = {point.choice.parent for point in points}
     for point in points:
         _, (parent, branches, name), offer = point
         player, opponent = known[parent]
@@ -72,8 +73,9 @@ def _twins(points: list[Point], against: tuple[str, ...]) -> list[list[Point]]:
             player = look = player, name, repr(offer)
         if offer.seen:
             groups.setdefault(look, []).append(point)
-        for branch, option in zip(branches, map(repr, offer.options), strict=True):
-            known[branch] = (player, name, option), (opponent, name, option)
+        for branch, option in zip(branches, offer.options, strict=True):
+            if branch in parents:
+                known[branch] = (player, name, repr(option)), (opponent, name, repr(option))
     return [group for group in groups.values() if len(group) > 1]
 
 
