@@ -1,5 +1,6 @@
 """Finds where best play goes by a roll that its choice does not show."""
 
+import functools
 from collections.abc import Iterator
 
 from rpgrules.common import slips
@@ -36,19 +37,22 @@ def _suspects(strategy: Strategy) -> Iterator[tuple[Moment, list[Point]]]:
         for number, shape in enumerate(steps.shapes)
         if len({choice.name for choice in shape.choices}) < len(shape.choices)
     }
-    twins = {
-        position: groups
-        for position in range(arena.count if repeats else 0)
-        if steps.shape_of[arena.state(position)] in repeats
-        if (groups := _twins(strategy.points(position), strategy.goal.against))
-    }
+
+    @functools.cache
+    def twins(position: int) -> list[list[Point]]:
+        if steps.shape_of[arena.state(position)] not in repeats:
+            return []
+        return _twins(strategy.points(position), strategy.goal.against)
 
     def differ(group: list[Point]) -> bool:
         return len({picks[point.place] - point.choice.branches.start for point in group}) > 1
 
+    # With `steps`, play comes to a position many times, so looking at each one first is quicker.
+    if not repeats or (arena.steps is not None and not any(map(twins, range(arena.count)))):
+        return
     # An opponent's peek counts also where it keeps the player away.
-    for moment, picks in strategy.visited(everywhere=arena.opposed) if twins else ():
-        for group in filter(differ, twins.get(moment.position, ())):
+    for moment, picks in strategy.visited(everywhere=arena.opposed):
+        for group in filter(differ, twins(moment.position)):
             if not arena.opposed:
                 met = {point.place for point in entered(strategy.points(moment.position), picks)}
                 group = [point for point in group if point.place in met]
