@@ -35,8 +35,7 @@ def _named(value: Any) -> str:
 
 
 def _within(value: Any, low: int | None, high: int | None) -> bool:
-    plain = type(value) is int  # first, because a step may check a number on every way through it
-    if not plain and (isinstance(value, bool) or not is_number(value) or value - value != 0):
+    if isinstance(value, bool) or not is_number(value) or value - value != 0:
         return False
     return (low is None or bool(value >= low)) and (high is None or bool(value <= high))
 

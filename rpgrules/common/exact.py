@@ -23,6 +23,9 @@ SMALLEST = 1e-290
 """Below this a float has lost digits, or soon will."""
 _PRINTABLE_BITS = 14_000  # just under the 4300 digits that Python agrees to print
 
+# int is a Real, but is found far sooner by name, and a step may check one on every way through it.
+_NUMBERS = (int, numbers.Real, Decimal, sympy.Number)
+
 
 class LongRational(sympy.Rational):
     """A Rational with more digits than Python will print. It prints all the same."""
@@ -67,7 +70,7 @@ def is_formula(value: object) -> bool:
 
 def is_number(value: object) -> bool:
     """Whether this is a plain number, of any numeric type."""
-    return isinstance(value, numbers.Real | Decimal | sympy.Number)
+    return isinstance(value, _NUMBERS)
 
 
 def fraction(value: Any, name: str = "value") -> Fraction:
