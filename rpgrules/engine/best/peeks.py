@@ -79,7 +79,8 @@ def _twins(points: list[Point], against: tuple[str, ...]) -> list[list[Point]]:
             groups.setdefault(look, []).append(point)
         for branch, option in zip(branches, offer.options, strict=True):
             if branch in parents:
-                known[branch] = (player, name, repr(option)), (opponent, name, repr(option))
+                pick = repr(option)
+                known[branch] = (player, name, pick), (opponent, name, pick)
     return [group for group in groups.values() if len(group) > 1]
 
 
