@@ -112,7 +112,6 @@ def test_chains(size, shape):
     assert dict(rough.long_run()) == {state: close(p) for state, p in exact.long_run().items()}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("size", SIZES)
