@@ -33,7 +33,7 @@ from rpgrules.solve.best.tabled import Moment, Tabled, entered
 from rpgrules.solve.best.unbounded import Unbounded, Unsettled
 from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb
-from rpgrules.solve.secrets import cases as mixed
+from rpgrules.solve.secrets import mixed_advice as mixed
 from rpgrules.solve.secrets.mixed_play import MixedPlay, may_be_irrational, open_table
 
 _LOOP_PASSES = 10  # about how often a solve up to the end goes through a transition

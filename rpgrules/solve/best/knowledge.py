@@ -16,7 +16,7 @@ from rpgrules.model.transforms import under
 from rpgrules.rule.words import Option, RuleError
 from rpgrules.solve.best.backup import Picks, taken
 from rpgrules.solve.best.best_play import BestPlay, best_value
-from rpgrules.solve.best.cases import trail_to
+from rpgrules.solve.best.open_advice import trail_to
 from rpgrules.solve.best.tabled import Moment, Point
 
 Place = tuple[Moment, int]

@@ -31,9 +31,9 @@ from rpgrules.solve.rules_of_thumb.lines import (
     word_for,
 )
 from rpgrules.solve.rules_of_thumb.search import Found, no_total
-from rpgrules.solve.secrets.cases import cases
-from rpgrules.solve.secrets.forms import ZERO, Realization
+from rpgrules.solve.secrets.mixed_advice import cases
 from rpgrules.solve.secrets.mixed_play import Mixed, MixedPlay, number_of
+from rpgrules.solve.secrets.sequence_form import ZERO, Realization
 
 _WORK = 150_000  # ways on that the trials for one line may go through
 _TRIALS = 4, 150  # the fewest and the most for one line

@@ -9,7 +9,7 @@ from rpgrules.solve.algebra.components import components
 from rpgrules.solve.algebra.rough_solve import rough_solution
 from rpgrules.solve.best.backup import Moves, Picks, back_up, improved, taken
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.rules_of_thumb.cases import Cases
+from rpgrules.solve.rules_of_thumb.judge import Cases
 from rpgrules.solve.rules_of_thumb.lines import Card
 
 _GOES_ON = 1 - 1e-9  # rough play in a loop may be cut short, so that stalling has a value too

@@ -19,7 +19,8 @@ from rpgrules.solve.best.backup import Moves
 from rpgrules.solve.best.opponents import values_alone
 from rpgrules.solve.best.to_the_end import evaluate
 from rpgrules.solve.best.unbounded import Infinite, Unsettled
-from rpgrules.solve.secrets.forms import (
+from rpgrules.solve.secrets.minimax import calls_for_scipy, minimax
+from rpgrules.solve.secrets.sequence_form import (
     BITS,
     ZERO,
     Realization,
@@ -28,7 +29,6 @@ from rpgrules.solve.secrets.forms import (
     shortened,
     whole_shares,
 )
-from rpgrules.solve.secrets.minimax import calls_for_scipy, minimax
 from rpgrules.solve.secrets.stages import Stage
 
 LARGE_LOOP = 30

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from rpgrules.solve.secrets.forms import ONE, ZERO, Realization, SequenceForm
+from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Realization, SequenceForm
 from rpgrules.solve.secrets.simplex import safest_plan
 
 _LARGE = 150  # sequences of both sides; with fewer, the exact simplex method beats importing scipy
@@ -64,7 +64,7 @@ def _offers(form: SequenceForm, turned: SequenceForm, exact: bool) -> Iterator[_
         return _Offer(plan, -turned.reply(plan)[0][0])
 
     if calls_for_scipy(ours.size + theirs.size, _LARGE):
-        from rpgrules.solve.secrets.large import Program
+        from rpgrules.solve.secrets.large_program import Program
 
         for program in (Program(form, tilt) for tilt in _TILTS):
             for find in [program.rough_plan, program.exact_plan][exact:] if program.solved else ():

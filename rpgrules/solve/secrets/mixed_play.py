@@ -17,9 +17,9 @@ from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.tabled import Moment, Timed, lacking, no_advice
 from rpgrules.solve.best.unbounded import Infinite
 from rpgrules.solve.precision import Imprecise
-from rpgrules.solve.secrets.forms import BITS, Realization
+from rpgrules.solve.secrets.equilibrium import Equilibrium, is_two_sided
 from rpgrules.solve.secrets.loops import Irrational
-from rpgrules.solve.secrets.solving import Equilibrium, is_two_sided
+from rpgrules.solve.secrets.sequence_form import BITS, Realization
 from rpgrules.solve.secrets.stages import looping
 
 # Where a value can only be approached, each loop on the way halves the bits that are right.

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from rpgrules.common.limits import check_work
-from rpgrules.solve.secrets.forms import ONE, ZERO, SequenceForm
+from rpgrules.solve.secrets.sequence_form import ONE, ZERO, SequenceForm
 
 Linear: TypeAlias = dict[int, fmpq]
 """A sum of multiples of variables. Variable 0 is always 1, and no multiple is 0."""

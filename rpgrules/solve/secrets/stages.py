@@ -19,7 +19,14 @@ from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves, Values, moves_of
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.tabled import Moment
-from rpgrules.solve.secrets.forms import ONE, ZERO, Payoffs, SequenceForm, Side, whole_shares
+from rpgrules.solve.secrets.sequence_form import (
+    ONE,
+    ZERO,
+    Payoffs,
+    SequenceForm,
+    Side,
+    whole_shares,
+)
 
 K = TypeVar("K")
 _OVER = -1  # stands for the next state once play has ended

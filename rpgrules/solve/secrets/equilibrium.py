@@ -18,7 +18,9 @@ from rpgrules.solve.best.tabled import Moment
 from rpgrules.solve.best.to_the_end import plan_to_end
 from rpgrules.solve.best.unbounded import Infinite, Unbounded
 from rpgrules.solve.precision import Imprecise
-from rpgrules.solve.secrets.forms import (
+from rpgrules.solve.secrets.loops import LARGE_LOOP, SecretLoop
+from rpgrules.solve.secrets.minimax import calls_for_scipy, minimax
+from rpgrules.solve.secrets.sequence_form import (
     BITS,
     ONE,
     ZERO,
@@ -27,8 +29,6 @@ from rpgrules.solve.secrets.forms import (
     from_float,
     shortened,
 )
-from rpgrules.solve.secrets.loops import LARGE_LOOP, SecretLoop
-from rpgrules.solve.secrets.minimax import calls_for_scipy, minimax
 from rpgrules.solve.secrets.stages import Stage, Turns, Unrolled
 
 _MARGIN, _LEAST_MARGIN = 1e-10, 1e-13  # as `proven_ceiling` takes them

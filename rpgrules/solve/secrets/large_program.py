@@ -12,7 +12,7 @@ from flint import fmpq
 from scipy import optimize, sparse
 
 from rpgrules.solve.algebra.float_solve import Matrix
-from rpgrules.solve.secrets.forms import ONE, ZERO, SequenceForm, from_float
+from rpgrules.solve.secrets.sequence_form import ONE, ZERO, SequenceForm, from_float
 from rpgrules.solve.secrets.simplex import Linear, add_to
 
 _NOTHING = 1e-10  # a chance or a slack below this is taken for rounding
