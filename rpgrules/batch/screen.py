@@ -15,7 +15,7 @@ from typing import Any
 
 from rpgrules.batch.forms import is_generated
 from rpgrules.batch.lanes import Doubt
-from rpgrules.common.surroundings import is_library
+from rpgrules.common.user_code import is_cache, is_library
 
 _TRUSTED = {
     *("rpgrules", "abc", "bisect", "builtins", "collections", "dataclasses", "enum", "fractions"),
@@ -100,7 +100,7 @@ class Screen:
             home = value.__name__ if is_module else getattr(value, "__module__", None) or "builtins"
             if id(value) in _BARRED or (is_library(home) and _package(home) not in _TRUSTED):
                 raise Doubt
-            if hasattr(type(value), "cache_clear"):
+            if is_cache(value):
                 self._caches[id(value)] = value
         return value
 

@@ -6,6 +6,7 @@ import types
 from collections.abc import Hashable
 
 from rpgrules.common.outcomes import PLAIN, named_parts
+from rpgrules.common.user_code import contents, is_cache
 
 _CONSTANTS = (enum.Enum, type, types.ModuleType, types.BuiltinFunctionType)
 
@@ -44,7 +45,7 @@ def _fingerprint(value: object, within: tuple[object, ...] = ()) -> Hashable:
 
 def _parts(value: object) -> list[object] | None:
     if isinstance(value, types.FunctionType):
-        cells = [_contents(cell) for cell in value.__closure__ or ()]
+        cells = [contents(cell) for cell in value.__closure__ or ()]
         code = value.__code__, id(value.__globals__)
         return [code, value.__defaults__, value.__kwdefaults__, *cells]
     if isinstance(value, types.MethodType):
@@ -55,11 +56,4 @@ def _parts(value: object) -> list[object] | None:
         return [*value, *value.values()]
     if isinstance(value, list | set):
         return [*value]
-    return [value.__wrapped__] if hasattr(value, "cache_info") else None  # type: ignore[attr-defined]
-
-
-def _contents(cell: types.CellType) -> object:
-    try:
-        return cell.cell_contents
-    except ValueError:  # a variable that has no value yet
-        return types.CellType
+    return [value.__wrapped__] if is_cache(value) else None  # type: ignore[attr-defined]

@@ -8,7 +8,9 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from rpgrules.common.surroundings import Surroundings, Variable, entries
+from rpgrules.common.random_draws import without_draws
+from rpgrules.common.snapshots import entries
+from rpgrules.common.surroundings import Surroundings, Variable
 from rpgrules.rule.words import PURE, RuleError
 
 _WAYS = 2_000  # through a step, that are run again where there is reason to
@@ -38,7 +40,8 @@ class Guard:
 
     def _look(self) -> None:
         self._around = Surroundings(*self._functions)
-        self._entries = {each: entries(each) for each in self._around.variables}
+        self._entries = {each: entries(each.read(), each) for each in self._around.variables}
+        self._around.clear_stale_caches()
 
     def _altered(self, variable: Variable) -> Iterator[dict[object, object]]:
         """The entries that it had before and that now differ, each by its two names in `_scratch`.
@@ -46,7 +49,7 @@ class Guard:
         One holds if its variable is given a new log, the other if it is reached some other way.
         """
         before = self._entries[variable]
-        for path, (content, holder, within) in entries(variable).items():
+        for path, (content, holder, within) in entries(variable.read(), variable).items():
             if path in before and before[path].content != content:
                 yield {(variable.place, path): variable, (id(holder), within): holder}
 
@@ -66,6 +69,7 @@ class Guard:
                 )
         if changed or self._around.filled_in():
             self._look()
+        self._around.clear_stale_caches()  # another game may have filled one under other settings
 
     def refuse(self, error: RuleError) -> RuleError:
         """The error, which every later question now gets too."""
@@ -78,7 +82,7 @@ class Guard:
         self.check()
         drew = RuleError(f"The step or its policy draws random numbers. {PURE}.")
         try:
-            with self._around.without_draws(lambda: self.refuse(drew)):
+            with without_draws(self._around.objects, lambda: self.refuse(drew)):
                 yield
         finally:
             written = self._around.changed()

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rpgrules.common.exact import fraction, is_formula
-from rpgrules.common.surroundings import Surroundings, Variable, snapshot
+from rpgrules.common.surroundings import Surroundings, Variable
 from rpgrules.model.explored import RuleModel
 from rpgrules.model.fingerprint import fingerprint
 from rpgrules.model.purity import Guard
@@ -96,7 +96,7 @@ class MergingWalker(Walker):
         code = getattr(getattr(rule, "func", rule), "__code__", type(rule))
         if code not in self._globals:
             self._globals[code] = Surroundings(rule).settings()
-        return tuple(map(snapshot, self._globals[code]))
+        return tuple(map(Variable.snapshot, self._globals[code]))
 
 
 class _AllTotals(NamedTuple):

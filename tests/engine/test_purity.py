@@ -168,6 +168,36 @@ def test_running_a_cell_again_is_no_change_nor_is_a_name_that_the_rule_does_not_
     assert copy.deepcopy(game).endings()[True] == game.endings()[True] == Fraction(1, 2)
 
 
+CACHED = """
+import functools
+DC = 11
+@functools.cache
+def target(): return DC
+@functools.lru_cache(maxsize=4)
+def harder(by): return target() + by
+def step(n, table): return End(table.check("d20", harder(0)))
+"""
+
+
+def test_a_cached_helper_gives_no_answer_from_before_a_change():
+    names = notebook()
+    exec(CACHED, names)
+    first, unasked = Game(names["step"], 0), Game(names["step"], 0)
+    assert first.endings()[True] == Game(names["step"], 1).endings()[True] == Fraction(1, 2)
+    names["DC"] = 16
+    assert Game(names["step"], 0).endings()[True] == Fraction(1, 4)
+    names["DC"] = 11
+    assert unasked.endings()[True] == Fraction(1, 2)
+
+
+def test_but_it_keeps_its_answers_while_nothing_changes():
+    names = notebook()
+    exec(CACHED, names)
+    for start in range(3):
+        Game(names["step"], start).endings()
+    assert names["harder"].cache_info()[:2] == (5, 1)
+
+
 def test_a_helper_may_be_defined_after_the_game():
     game = Game(lambda _, table: End(later(table)), 0)
 

@@ -4,7 +4,7 @@ import re
 import traceback
 
 from rpgrules.common.limits import TooLarge
-from rpgrules.common.surroundings import is_library
+from rpgrules.common.user_code import is_library
 from rpgrules.rule.words import RuleError
 from rpgrules.views.explorer.controls import Panel
 from rpgrules.views.markup import element
