@@ -7,7 +7,7 @@ each kind is walked plainly, which checks the arrays and gives the shape for all
 import contextlib
 import itertools
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +18,10 @@ from rpgrules.batch.traces import Ints
 from rpgrules.batch.tree import TRACE, Tree
 from rpgrules.batch.ways import ROW_BITS, TooMany, Ways, count_states, guesses, ways_from
 from rpgrules.common.limits import limits
-from rpgrules.model.steps import Steps, firsts
-from rpgrules.model.walker import Walked, Walker
-from rpgrules.rule.states import Inspector
-from rpgrules.rule.words import End, State
+from rpgrules.model.model import Model
+from rpgrules.model.one_by_one import OneByOne
+from rpgrules.model.steps import firsts
+from rpgrules.rule.words import State
 
 _WAYS = 2**16  # in one batch: enough to pay for the calls, and few enough to stay in the cache
 _NUMBERS = 2**22  # in the results of one batch
@@ -43,24 +43,17 @@ class _Kind(NamedTuple):
 
 
 class Batches:
-    """Takes over from a plain walk that has found `states`, and adds to its `steps` and `ends`.
+    """Takes over from a `plain` walk, and adds to a model's steps and ends.
 
     It may cost `stake` more than walking plainly. Past that, or if it is unsure of anything, it
     raises `Doubt`, and leaves all as it was after some state.
     """
 
-    def __init__(
-        self,
-        walker: Walker,
-        walk: Callable[[State], Walked],
-        states: list[State],
-        steps: Steps,
-        ends: dict[int, End],
-        stake: int,
-    ) -> None:
-        self._walk, self._steps, self._ends, self._slack = walk, steps, ends, stake
+    def __init__(self, model: Model, plain: OneByOne, stake: int) -> None:
+        walker, states, steps = plain.walker, plain.states, model.steps
+        self._walk, self._steps, self._ends, self._slack = plain.walk, steps, model.ends, stake
         self._tree = Tree(walker.rule, states[0], 1, walker.merged, walker.exact)
-        self._inspector, self._store = Inspector(states[0]), Store()
+        self._inspector, self._store = plain.inspector, Store()
         ids = []
         for low in range(0, len(states), 500):
             ids += self._store.add_states(states[low : low + 500])[0].tolist()

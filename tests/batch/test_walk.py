@@ -11,7 +11,7 @@ from workloads import PARTY_TURNS, Fight, marks, pig
 
 from rpgrules import Deck, End, Game, RuleError, TooLarge, limits
 from rpgrules.batch.store import Store
-from rpgrules.model import explored, in_batches
+from rpgrules.model import effort, in_batches
 from rpgrules.model.forecast import excess
 from rpgrules.model.walker import Walker
 
@@ -26,8 +26,8 @@ def eager(monkeypatch):
         commit(self, rows, *rest)
 
     monkeypatch.setattr(in_batches.Batches, "_commit", counting)
-    monkeypatch.setattr(explored, "_BATCH_FROM", 0)
-    monkeypatch.setattr(explored, "_STAKE", 2 * 10**9)
+    monkeypatch.setattr(effort, "_BATCH_FROM", 0)
+    monkeypatch.setattr(effort, "_STAKE", 2 * 10**9)
     return done
 
 
@@ -48,7 +48,7 @@ def written_out(game, depth=None):
 
 def plainly(make, depth=None):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(explored, "_BATCH_FROM", math.inf)
+        patch.setattr(effort, "_BATCH_FROM", math.inf)
         return written_out(make(), depth)
 
 
@@ -181,7 +181,7 @@ def test_a_game_of_numbers_that_is_far_too_large_is_refused_from_a_quick_search(
     def wander(state, table):
         return tuple((at + table.roll("d3")) % size for at in state)
 
-    monkeypatch.setattr(explored, "_FORECAST_AFTER", 15 * 10**7)
+    monkeypatch.setattr(effort, "_FORECAST_AFTER", 15 * 10**7)
     monkeypatch.setattr(limits, "states", 30**3)
     size = 30
     assert Game(wander, (0, 0, 0)).model.reach(None) == 30**3
@@ -200,7 +200,7 @@ def test_a_fight_that_a_plain_sample_passes_is_refused_once_batches_look_ahead()
 
 
 def test_a_game_of_cards_that_is_far_too_large_is_refused_from_a_sample(monkeypatch):
-    monkeypatch.setattr(explored, "_FORECAST_AFTER", 10**7)
+    monkeypatch.setattr(effort, "_FORECAST_AFTER", 10**7)
     monkeypatch.setattr(limits, "states", 1000)
     with pytest.raises(TooLarge, match=r"A sample of its play .* simulate can sample it"):
         dealing(30).endings()
