@@ -187,17 +187,7 @@ class Game(Questions):
         >>> Game(attack, 0).following({"die": "d6"}).endings().chance(True)
         1/3
         """
-        settled: tuple[str, ...] = ()
-        if isinstance(policy, Plan | Policy) or callable(policy):
-            players, whole = [policy], _as_policy(policy)
-        elif isinstance(policy, Mapping) and all(isinstance(name, str) for name in policy):
-            players, settled = list(policy.values()), tuple(policy)
-            whole = ByName({name: _as_policy(player) for name, player in policy.items()})
-        else:
-            raise TypeError(
-                "policy must be a function of a decision, a plan, or a dict of decision names to "
-                f"either, not {brief(policy)}"
-            )
+        whole, players, settled = _read_policy(policy)
         plays = [each.policy for each in players if isinstance(each, Plan)]
         if steps is None:
             horizons = [play.steps_left(play.start) for play in plays]
@@ -342,6 +332,21 @@ class RuleOfThumb:
 
 Player = Callable[[Decision], Option] | Plan | Policy | Option
 """What may make a decision: a function, a plan, or in a dict, one option."""
+
+
+def _read_policy(
+    policy: Player | Mapping[str, Player],
+) -> tuple[Policy, list[Player], tuple[str, ...]]:
+    """What `following` is given as one policy, with its players and the decisions that it names."""
+    if isinstance(policy, Plan | Policy) or callable(policy):
+        return _as_policy(policy), [policy], ()
+    if isinstance(policy, Mapping) and all(isinstance(name, str) for name in policy):
+        whole = ByName({name: _as_policy(player) for name, player in policy.items()})
+        return whole, list(policy.values()), tuple(policy)
+    raise TypeError(
+        "policy must be a function of a decision, a plan, or a dict of decision names to "
+        f"either, not {brief(policy)}"
+    )
 
 
 def _as_policy(player: Player) -> Policy:

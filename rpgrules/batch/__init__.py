@@ -7,9 +7,12 @@ and roll that passes the same tests, so the traces of a rule make a tree that nu
 A plain run defines the answer. A trace is kept only if all the code that it ran passed the screen,
 and it did just what a plain run did. Whatever has no trace is handed back, to be run plainly.
 
-    forms    a value as its whole numbers, and the form that they go in
-    lanes    the stand-in for an int
-    screen   which code could tell a lane from an int
-    traces   one way through a step, run plainly and then on lanes
-    tree     the traces of a rule, followed by arrays
+    forms          a value as its whole numbers, and the form that they go in
+    lanes          the stand-in for an int
+    screen         which code could tell a lane from an int
+    traces         one way through a step, run plainly and then on lanes
+    tree           the traces of a rule, followed by arrays
+    store          many states as columns of numbers
+    ways           every way through the steps of a batch
+    looking_ahead  states that no walk has come to yet
 """

@@ -1,7 +1,6 @@
 """One way through a step, run plainly and then on lanes. The two must do the same."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any, NamedTuple
@@ -13,8 +12,8 @@ from rpgrules.batch import forms
 from rpgrules.batch.forms import Form
 from rpgrules.batch.lanes import Doubt, Lane, Terms, Trace, pin_within, shown, term_of
 from rpgrules.common.limits import limits
-from rpgrules.rule.requests import Fork, Reader, listed
-from rpgrules.rule.words import Option, Resolved, Rule, State, Table
+from rpgrules.rule.requests import AskingTable, Fork, Reader, listed
+from rpgrules.rule.words import Option, Resolved, Rule, State
 
 Ints = NDArray[np.int64]
 Merge = Callable[[Rule, State], Fork | None]
@@ -60,24 +59,15 @@ class Leaf(NamedTuple):
     """Each call of `tally`, with the term for its amount."""
 
 
-class _Listener(Table):
-    """Hears every kind of request in the same way."""
+class _Listener(AskingTable):
+    """Hears choices and sub-rules as requests too."""
 
     def __init__(self, state: State, merge: Merge | None) -> None:
         self.state, self.merge = state, merge
         self.tallies: list[tuple[str, Any]] = []
 
-    @abstractmethod
-    def _ask(self, kind: str, request: Any) -> Any: ...
-
     def roll(self, dice: Any) -> Any:
         return self._ask("roll", dice.copy() if isinstance(dice, dict) else dice)
-
-    def check(self, dice: Any, target: Any) -> Any:
-        return self._ask("check", (dice, target))
-
-    def chance(self, p: Any) -> Any:
-        return self._ask("chance", p)
 
     def choose(self, name: str, options: Iterable[Option], **seen: Any) -> Option:
         options = listed(self.state, name, options)

@@ -8,7 +8,7 @@ MOVE = 250
 WORD = 5
 """Each 64 bits of that weight."""
 
-_TRIAL = 30
+TRIAL = 30
 """One part in this many of the limit is spent before a forecast is trusted: play may end early."""
 
 
@@ -27,7 +27,7 @@ class Meter:
         self._done += 1
         self._steady += steady
         self._growing += growing
-        if (self._steady + self._growing) * _TRIAL > limits.work * 1e9:
+        if (self._steady + self._growing) * TRIAL > limits.work * 1e9:
             times = self._rounds / self._done
             forecast = self._steady * times + self._growing * times ** (self._power + 1)
             check_work(self._what, forecast, self._remedy)

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rpgrules.batch.lanes import Doubt
+from rpgrules.batch.looking_ahead import count_states, guesses
 from rpgrules.batch.store import Store
 from rpgrules.batch.traces import Ints
 from rpgrules.batch.tree import TRACE, Tree
-from rpgrules.batch.ways import ROW_BITS, TooMany, Ways, count_states, guesses, ways_from
+from rpgrules.batch.ways import ROW_BITS, TooMany, Ways, ways_from
 from rpgrules.common.limits import limits
 from rpgrules.model.model import Model
 from rpgrules.model.one_by_one import OneByOne

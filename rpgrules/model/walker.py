@@ -178,11 +178,7 @@ class Walker(Table):
     def _open(self, kind: str, request: Any, fork: Fork, offer: Offer | None = None) -> Frame:
         trail = self.trail
         if len(trail) >= limits.depth:
-            raise limits.refusal(
-                "depth",
-                f"In state {brief(self._reader.state)}, the step keeps on rolling",
-                'Make each round of a loop its own step, or use exploding dice ("d6!")',
-            )
+            raise self._reader.too_deep()
         answers, weights, total = fork
         if (count := len(answers)) > limits.paths:
             raise self._too_many()

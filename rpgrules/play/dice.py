@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from rpgrules.common.exact import canonical
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import PLAIN
-from rpgrules.common.text import brief
-from rpgrules.rule.requests import Fork, Reader, amount_of, listed
-from rpgrules.rule.words import Decision, Option, State, Table, fault
+from rpgrules.rule.requests import AskingTable, Fork, Reader, amount_of, listed
+from rpgrules.rule.words import Decision, Option, State
 
 Floats: TypeAlias = NDArray[np.float64]
 Keys: TypeAlias = Any
@@ -54,7 +53,7 @@ class Undecided(BaseException):
     """A turn has come to an open choice, and will be played again once that is made."""
 
 
-class Thrower(Table):
+class Thrower(AskingTable):
     """The table for one turn after another, played plainly."""
 
     def __init__(self) -> None:
@@ -77,23 +76,20 @@ class Thrower(Table):
 
     def _check_depth(self, asked: int) -> None:
         if asked >= limits.depth:
-            cause = f"In state {brief(self._reader.state)}, the step keeps on rolling"
-            raise limits.refusal("depth", cause, "Make each round of a loop its own step")
+            raise self._reader.too_deep()
 
-    def _throw(self, kind: str, request: Any, key: Any = None) -> Any:
+    def _ask(self, kind: str, request: Any, key: Any = None) -> Any:
         """`key` stands for the request, if it is quicker to look up than to read."""
         die = self._dice.get(key)
         if die is None:
             fork = self._reader.fork(kind, request)
-            die = self._dice.get(key := key or id(fork)) or self._keep(key, fork)
-        return die[1][
-            bisect.bisect(die[0], self._draws.pop() if self._draws else self._draw_more())
-        ]
+            key = key or id(fork)
+            die = self._dice.get(key) or self._keep(key, fork)
+        thrown = self._draws.pop() if self._draws else self._draw_more()
+        return die[1][bisect.bisect(die[0], thrown)]
 
     def _keep(self, key: Any, fork: Fork) -> tuple[list[float], tuple[Any, ...], Fork]:
-        if not all(type(weight) is int for weight in fork.weights):
-            cause = "the chances hold symbols, so no dice can be thrown"
-            raise fault(self._reader.state, cause, "Give the symbols values")
+        self._reader.check_throwable(fork)
         if len(self._dice) > _KEPT:
             self._dice.clear()
         self._dice[key] = edges(fork), fork.answers, fork
@@ -104,18 +100,12 @@ class Thrower(Table):
             if self._draws and dice in self._dice:  # most of all that a simulation does
                 die = self._dice[dice]
                 return die[1][bisect.bisect(die[0], self._draws.pop())]
-            return self._throw("roll", dice, dice)
+            return self._ask("roll", dice, dice)
         if type(dice) is dict:
             parts = (*dice, *dice.values())
             kinds = tuple(map(type, parts))
-            return self._throw("roll", dice, (parts, kinds) if PLAIN.issuperset(kinds) else None)
-        return self._throw("roll", dice)
-
-    def check(self, dice: Any, target: Any) -> Any:
-        return self._throw("check", (dice, target))
-
-    def chance(self, p: Any) -> Any:
-        return self._throw("chance", p)
+            return self._ask("roll", dice, (parts, kinds) if PLAIN.issuperset(kinds) else None)
+        return self._ask("roll", dice)
 
     def choose(self, name: str, options: Iterable[Option], **seen: Any) -> Option:
         self._check_depth(len(self.taken))

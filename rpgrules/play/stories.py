@@ -22,16 +22,9 @@ from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.faces import ordered
 from rpgrules.odds.pools import Pool
 from rpgrules.rule.counters import bare
-from rpgrules.rule.requests import Fork, Reader, amount_of, describe, listed
+from rpgrules.rule.requests import AskingTable, Fork, Reader, amount_of, describe, listed
 from rpgrules.rule.states import Inspector
-from rpgrules.rule.words import (
-    Bands,
-    Decision,
-    End,
-    Rule,
-    Table,
-    fault,
-)
+from rpgrules.rule.words import Bands, Decision, End, Rule, fault
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -59,12 +52,11 @@ class Story:
         return "\n".join(text)
 
 
-class Narrator(Table):
+class Narrator(AskingTable):
     """Plays a rule once and writes down what happens. A subclass supplies the dice and choices."""
 
     def __init__(self) -> None:
         self._reader, self._asked = Reader(), 0
-        self._inspector: Inspector | None = None
         self._lines: list[str] = []
         self._tallies: dict[str, Any] = {}
 
@@ -78,9 +70,8 @@ class Narrator(Table):
 
     def tell(self, rule: Rule, start: Any, done: Callable[[int], bool]) -> Story:
         """Play to an `End`, or until `done(steps so far)`."""
-        states, self._tallies = [start], {}
+        states, inspector = [start], Inspector(start)
         lines: list[list[str]] = []
-        inspector = self._inspector = self._inspector or Inspector(start)
         while type(states[-1]) is not End and not done(len(lines)):
             if len(lines) >= limits.steps:
                 raise limits.refusal("steps", "The playthrough has not ended", "Give it steps")
@@ -98,10 +89,9 @@ class Narrator(Table):
     def _count(self) -> None:
         self._asked += 1
         if self._asked > limits.depth:
-            cause = f"In state {brief(self._reader.state)}, the step keeps on rolling"
-            raise limits.refusal("depth", cause, "Make each round of a loop its own step")
+            raise self._reader.too_deep()
 
-    def _answer(self, kind: str, request: Any) -> Any:
+    def _ask(self, kind: str, request: Any) -> Any:
         self._count()
         fork = self._reader.fork(kind, request)
         if kind == "chance" and len(fork.answers) == 1:
@@ -124,15 +114,6 @@ class Narrator(Table):
     def _total(self, bands: Bands) -> Any:
         """The total behind a band, or None where there is no need for one."""
         return None
-
-    def roll(self, dice: Any) -> Any:
-        return self._answer("roll", dice)
-
-    def check(self, dice: Any, target: Any) -> Any:
-        return self._answer("check", (dice, target))
-
-    def chance(self, p: Any) -> Any:
-        return self._answer("chance", p)
 
     def choose(self, name: str, options: Iterable[Any], **seen: Any) -> Any:
         self._count()
@@ -169,9 +150,7 @@ class Improviser(Narrator):
         self._random = random.Random(canonical(seed))
 
     def _throw(self, fork: Fork) -> Any:
-        if not all(type(weight) is int for weight in fork.weights):
-            cause = "the chances hold symbols, so no dice can be thrown"
-            raise fault(self._reader.state, cause, "Give the symbols values")
+        self._reader.check_throwable(fork)
         edges = list(itertools.accumulate(fork.weights))
         return fork.answers[bisect.bisect(edges, self._random.randrange(fork.total))]
 

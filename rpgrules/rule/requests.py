@@ -2,19 +2,20 @@
 
 import functools
 import itertools
+from abc import abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from rpgrules.common import checks
 from rpgrules.common.exact import canonical, check_exact, fraction, is_formula, is_number
-from rpgrules.common.limits import limits
+from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.text import brief
 from rpgrules.odds import notation
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.pools import Pool
-from rpgrules.rule.words import Added, Bands, fault
+from rpgrules.rule.words import Added, Bands, Table, fault
 
 
 class Fork(NamedTuple):
@@ -23,6 +24,25 @@ class Fork(NamedTuple):
     answers: tuple[Any, ...]
     weights: tuple[Any, ...]
     total: int
+
+
+class AskingTable(Table):
+    """A table that answers all three kinds of request for dice in one method."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _ask(self, kind: str, request: Any) -> Any:
+        """The answer to a request, in the form that `Reader.fork` takes."""
+
+    def roll(self, dice: Any) -> Any:
+        return self._ask("roll", dice)
+
+    def check(self, dice: Any, target: Any) -> Any:
+        return self._ask("check", (dice, target))
+
+    def chance(self, p: Any) -> Any:
+        return self._ask("chance", p)
 
 
 class Reader:
@@ -116,6 +136,20 @@ class Reader:
                 _check_exact(self.state, "A chance", chance)
             return self.faces(Distribution({x: canonical(p) for x, p in odds.items()}))
         return Fork(tuple(odds), tuple(odds.values()), 1)
+
+    def check_throwable(self, fork: Fork) -> None:
+        """Refuse to pick at random from chances that are formulas."""
+        if not all(type(weight) is int for weight in fork.weights):
+            cause = "the chances hold symbols, so no dice can be thrown"
+            raise fault(self.state, cause, "Give the symbols values")
+
+    def too_deep(self) -> TooLarge:
+        """The error for a step that asks more often than `limits.depth`."""
+        return limits.refusal(
+            "depth",
+            f"In state {brief(self.state)}, the step keeps on rolling",
+            'Make each round of a loop its own step, or use exploding dice ("d6!")',
+        )
 
 
 def _check_exact(state: Any, name: str, value: Any) -> None:

@@ -9,22 +9,22 @@ from awkward import awkward_rule
 from workloads import marks, party_by_turns, pig
 
 from rpgrules import End, Game, RuleError, TooLarge, limits
-from rpgrules.play import samples
+from rpgrules.play import one_turn, samples
 from rpgrules.play.samples import sample
 from rpgrules.play.situations import at_random, numbers_of
 
 
 def both_ways(monkeypatch, play):
     """What `play()` gives on arrays and plainly, and the turns that were played on arrays."""
-    arrived, arrive = [], samples._Sampler._arrive
+    arrived, arrive = [], one_turn.TurnPlayer._arrive
 
     def counting(self, games, *rest):
         arrived.append(len(games))
         arrive(self, games, *rest)
 
-    monkeypatch.setattr(samples._Sampler, "_arrive", counting)
+    monkeypatch.setattr(one_turn.TurnPlayer, "_arrive", counting)
     monkeypatch.setattr(samples, "_FEW", 2)
-    monkeypatch.setattr(samples, "TRACE", 20_000)
+    monkeypatch.setattr(one_turn, "TRACE", 20_000)
     monkeypatch.setattr(samples, "_MANY", 20)
     batched = play()
     monkeypatch.setattr(samples, "_MANY", 10**9)
