@@ -31,7 +31,7 @@ from rpgrules.solve.best.goals import NO_ENDING, Aim, read_goal
 from rpgrules.solve.best.knowledge import check_knowledge
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.trade_off import trade_off
-from rpgrules.solve.chains.stepping import Chain
+from rpgrules.solve.chains.chain import Chain
 from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 from rpgrules.solve.subrules import MergingWalker

@@ -17,9 +17,9 @@ from rpgrules.rule.counters import LEFT, TURN, tracked_like
 from rpgrules.rule.states import Inspector
 from rpgrules.rule.words import End, State
 from rpgrules.solve.best.best_play import BestPlay, best_policy
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.open_advice import cases, rows
-from rpgrules.solve.best.tabled import Moment
 from rpgrules.solve.secrets import mixed_advice as mixed
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 

@@ -14,7 +14,7 @@ from rpgrules.odds.distribution import Distribution
 from rpgrules.questions import Questions
 from rpgrules.rule.words import Added
 from rpgrules.solve.best.backup import Picks, back_up
-from rpgrules.solve.best.tabled import Tabled
+from rpgrules.solve.best.lookup_policy import Tabled
 
 _MOST_ROUNDS = 12  # a fight of so many has 4,096 patterns
 

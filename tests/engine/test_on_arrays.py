@@ -6,14 +6,14 @@ import pytest
 
 from rpgrules import End, Game
 from rpgrules.model.transforms import without
-from rpgrules.solve.best import solving
+from rpgrules.solve.best import methods
 from rpgrules.solve.best.best_play import best_value
-from rpgrules.solve.best.on_arrays import plan_on_arrays
+from rpgrules.solve.best.value_iteration import plan_on_arrays
 
 
 @pytest.fixture(autouse=True)
 def always_on_arrays(monkeypatch):
-    monkeypatch.setattr(solving, "_ARRAYS_FROM", 0)
+    monkeypatch.setattr(methods, "_ARRAYS_FROM", 0)
 
 
 def skirmish(seed, exact, stalls=False):

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat
 from workloads import pig
 
 from rpgrules import Distribution, End, Game, RuleError
-from rpgrules.solve.best import solving
+from rpgrules.solve.best import methods
 
 
 @pytest.mark.slow
@@ -209,7 +209,7 @@ def test_a_large_loop_gets_its_picks_from_floats():
 
 def test_one_player_gets_the_same_from_the_solver_for_very_large_games(monkeypatch):
     exact = pig(4, 2).following({"second": "roll"}).best(ending="first").value
-    monkeypatch.setattr(solving, "_ARRAYS_FROM", 1)
+    monkeypatch.setattr(methods, "_ARRAYS_FROM", 1)
     plan = pig(4, 2, exact=False).following({"second": "roll"}).best(ending="first")
     assert plan.value == pytest.approx(float(exact)) == plan.game.endings().chance("first")
 

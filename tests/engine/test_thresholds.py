@@ -14,12 +14,12 @@ from flint import fmpq, fmpq_mat
 from rpgrules import Distribution, End, Game, RuleError
 from rpgrules.solve import precision
 from rpgrules.solve.algebra import float_solve
-from rpgrules.solve.best import to_the_end
+from rpgrules.solve.best.policy_iteration import FLOATS_FROM
 from rpgrules.solve.chains import length, step_totals
 
 WON, LOST, STALL = "won", "lost", None
 # Dense elimination starts past 20 states in a loop, and a head start in floats at 60.
-SIZES = [8, 20, 21, to_the_end.FLOATS_FROM - 1, to_the_end.FLOATS_FROM, to_the_end.FLOATS_FROM + 9]
+SIZES = [8, 20, 21, FLOATS_FROM - 1, FLOATS_FROM, FLOATS_FROM + 9]
 SHAPES = ["stiff", "crowded"]
 
 

@@ -28,8 +28,8 @@ from rpgrules.rule.words import End, Option, RuleError, Taken
 from rpgrules.solve.best.best_play import BestPlay, best_policy, best_value
 from rpgrules.solve.best.goals import Goal
 from rpgrules.solve.best.knowledge import check_knowledge
+from rpgrules.solve.best.lookup_policy import Moment, Tabled, entered
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.tabled import Moment, Tabled, entered
 from rpgrules.solve.best.unbounded import Unbounded, Unsettled
 from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb

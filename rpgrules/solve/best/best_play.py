@@ -12,9 +12,9 @@ from rpgrules.common.tracebacks import warn
 from rpgrules.rule.words import Option, RuleError, fault
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Picks, reached
+from rpgrules.solve.best.lookup_policy import Moment, Point, Tabled
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.solving import solve
-from rpgrules.solve.best.tabled import Moment, Point, Tabled
+from rpgrules.solve.best.methods import solve
 from rpgrules.solve.best.unbounded import INFINITY, MINUS_INFINITY, Infinite, Unbounded, Unsettled
 from rpgrules.solve.precision import Imprecise, answer
 from rpgrules.solve.secrets.mixed_play import MixedPlay

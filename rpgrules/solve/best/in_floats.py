@@ -13,7 +13,7 @@ from rpgrules.common.lazy import Lazy
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves, back_up, taken
 from rpgrules.solve.best.end_components import Routes, safe_branches
-from rpgrules.solve.best.to_the_end import Valued, plan_to_end
+from rpgrules.solve.best.policy_iteration import Valued, plan_to_end
 from rpgrules.solve.best.unbounded import MINUS_INFINITY, Unbounded
 from rpgrules.solve.precision import Imprecise
 

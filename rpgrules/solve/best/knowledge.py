@@ -16,8 +16,8 @@ from rpgrules.model.transforms import under
 from rpgrules.rule.words import Option, RuleError
 from rpgrules.solve.best.backup import Picks, taken
 from rpgrules.solve.best.best_play import BestPlay, best_value
+from rpgrules.solve.best.lookup_policy import Moment, Point
 from rpgrules.solve.best.open_advice import trail_to
-from rpgrules.solve.best.tabled import Moment, Point
 
 Place = tuple[Moment, int]
 """A moment, and the place of one of its choices."""

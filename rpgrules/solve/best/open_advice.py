@@ -13,7 +13,7 @@ from rpgrules.common.progress import progress
 from rpgrules.rule.counters import LEFT, TURN, fields
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.best.tabled import Moment, Point, Timed, entered
+from rpgrules.solve.best.lookup_policy import Moment, Point, Timed, entered
 
 
 def trail_to(play: BestPlay, moment: Moment, point: Point) -> str:

@@ -21,6 +21,7 @@ from rpgrules.common.progress import progress
 from rpgrules.model.model import Model
 from rpgrules.model.steps import Shape, Step
 from rpgrules.odds.distribution import Distribution
+from rpgrules.solve.algebra.components_on_arrays import levels
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.algebra.exact_solve import Blocks, Solved
 from rpgrules.solve.algebra.float_solve import (
@@ -32,8 +33,7 @@ from rpgrules.solve.algebra.float_solve import (
     matrix_of,
     system,
 )
-from rpgrules.solve.algebra.levels import levels
-from rpgrules.solve.chains.stepping import Chain, Flows, Mass, Rows
+from rpgrules.solve.chains.chain import Chain, Flows, Mass, Rows
 from rpgrules.solve.precision import Imprecise
 
 _CALL = 40 * MOVE  # the cost of one call to scipy

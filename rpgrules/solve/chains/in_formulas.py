@@ -13,8 +13,8 @@ from rpgrules.model.steps import Step
 from rpgrules.odds.distribution import Distribution
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.algebra.exact_solve import Blocks, ExactSolution, Solved, lcm
+from rpgrules.solve.chains.chain import Chain, Mass
 from rpgrules.solve.chains.step_totals import WholeChain
-from rpgrules.solve.chains.stepping import Chain, Mass
 
 _TERM = 300  # basic operations for each term of a weight, in one step
 

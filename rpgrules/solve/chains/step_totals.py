@@ -9,7 +9,7 @@ from rpgrules.common.limits import check_memory, check_work
 from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.elimination import Row
-from rpgrules.solve.chains.stepping import Chain, Mass, Rows
+from rpgrules.solve.chains.chain import Chain, Mass, Rows
 
 # flint multiplies by up to six terms directly, and by more through a transform, which costs about
 # this much for each word of the product and needs several times its memory.

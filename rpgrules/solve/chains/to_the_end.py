@@ -23,7 +23,7 @@ from rpgrules.rule.counters import bare
 from rpgrules.rule.words import Taken, fault
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.algebra.exact_solve import Solved
-from rpgrules.solve.chains.stepping import Chain
+from rpgrules.solve.chains.chain import Chain
 
 
 class Outlook:

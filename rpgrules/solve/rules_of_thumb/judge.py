@@ -14,8 +14,8 @@ from rpgrules.model.transforms import under
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.backup import Picks
 from rpgrules.solve.best.best_play import BestPlay, best_play, best_value
+from rpgrules.solve.best.lookup_policy import Moment, Tabled
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.tabled import Moment, Tabled
 from rpgrules.solve.rules_of_thumb.lines import Card, topics_of
 
 _BITS = 8 * 800  # that one case takes, with its facts

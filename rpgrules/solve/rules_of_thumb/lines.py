@@ -17,7 +17,7 @@ from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.rule.counters import LEFT, TURN, fields
 from rpgrules.rule.state_words import in_own_words
-from rpgrules.solve.best.tabled import Moment, Point, Tabled
+from rpgrules.solve.best.lookup_policy import Moment, Point, Tabled
 
 Fact = int | float | Fraction | str
 """A number, or anything else as the word that it prints as."""

@@ -9,7 +9,7 @@ from collections import Counter
 
 from rpgrules.solve.best.backup import taken
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.best.tabled import Moment
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.rules_of_thumb.judge import Cases, Earnings
 from rpgrules.solve.rules_of_thumb.lines import Card
 from rpgrules.solve.rules_of_thumb.trials import Guide

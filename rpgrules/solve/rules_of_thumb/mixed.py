@@ -20,7 +20,7 @@ from rpgrules.common.exact import Number, canonical
 from rpgrules.common.progress import progress
 from rpgrules.rule.state_words import in_own_words
 from rpgrules.rule.words import Option
-from rpgrules.solve.best.tabled import Moment
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.rules_of_thumb.lines import (
     AT_LEAST,
     AT_MOST,

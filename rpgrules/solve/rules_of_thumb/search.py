@@ -20,7 +20,7 @@ from rpgrules.model.policy import Policy
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.goals import Goal
-from rpgrules.solve.best.tabled import Moment
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.rules_of_thumb.judge import Cases, Earnings
 from rpgrules.solve.rules_of_thumb.lines import (
     AT_LEAST,

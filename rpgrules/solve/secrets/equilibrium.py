@@ -13,9 +13,9 @@ from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves, Picks
 from rpgrules.solve.best.in_floats import plan_in_floats, proven_ceiling
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.tabled import Moment
-from rpgrules.solve.best.to_the_end import plan_to_end
+from rpgrules.solve.best.policy_iteration import plan_to_end
 from rpgrules.solve.best.unbounded import Infinite, Unbounded
 from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.secrets.loops import LARGE_LOOP, SecretLoop

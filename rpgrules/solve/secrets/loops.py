@@ -16,8 +16,8 @@ from flint import fmpq
 from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_work
 from rpgrules.solve.best.backup import Moves
-from rpgrules.solve.best.opponents import values_alone
-from rpgrules.solve.best.to_the_end import evaluate
+from rpgrules.solve.best.policy_iteration import evaluate
+from rpgrules.solve.best.strategy_iteration import values_alone
 from rpgrules.solve.best.unbounded import Infinite, Unsettled
 from rpgrules.solve.secrets.minimax import calls_for_scipy, minimax
 from rpgrules.solve.secrets.sequence_form import (

@@ -14,8 +14,8 @@ from rpgrules.common.exact import Number, Weight, ratio
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.rule.shown import Event, Showing
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.open_advice import facts_at, with_choice
-from rpgrules.solve.best.tabled import Moment
 from rpgrules.solve.secrets.mixed_play import MixedPlay, number_of
 from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Infoset, Realization, Side
 

@@ -13,8 +13,8 @@ from rpgrules.model.transforms import without
 from rpgrules.rule.counters import LEFT, count_of
 from rpgrules.rule.shown import Memory, events_in, look_of
 from rpgrules.rule.words import RuleError, fault
+from rpgrules.solve.best.lookup_policy import Moment, Timed, lacking, no_advice
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.tabled import Moment, Timed, lacking, no_advice
 from rpgrules.solve.best.unbounded import Infinite
 from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.secrets.equilibrium import Equilibrium, is_two_sided

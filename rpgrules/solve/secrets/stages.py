@@ -17,8 +17,8 @@ from rpgrules.rule.shown import Event, Showing
 from rpgrules.rule.words import fault
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves, Values, moves_of
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.tabled import Moment
 from rpgrules.solve.secrets.sequence_form import (
     ONE,
     ZERO,

@@ -17,7 +17,7 @@ from flint import fmpq
 from rpgrules.common.exact import Weight
 from rpgrules.solve.best.backup import Moves, Picks, back_up, improved
 from rpgrules.solve.best.end_components import Routes
-from rpgrules.solve.best.to_the_end import (
+from rpgrules.solve.best.policy_iteration import (
     FLOATS_FROM,
     NO_HEAD_START,
     Loop,

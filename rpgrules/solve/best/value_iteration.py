@@ -18,8 +18,8 @@ from rpgrules.common.limits import check_memory, check_work
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.float_solve import Vector
 from rpgrules.solve.best.backup import Picks
-from rpgrules.solve.best.board import Level, NodeGroup, board_of
 from rpgrules.solve.best.mdp import Mdp
+from rpgrules.solve.best.sparse_model import Level, NodeGroup, board_of
 from rpgrules.solve.precision import Imprecise
 
 _SHADES = 1e-9, 1e-12  # they add up over the moves of a game, so a long one needs the second

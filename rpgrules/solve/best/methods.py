@@ -8,11 +8,11 @@ from rpgrules.common.exact import SMALLEST, Weight
 from rpgrules.common.lazy import Numbered
 from rpgrules.common.limits import check_transitions
 from rpgrules.solve.best.backup import Moves, Picks, back_up
-from rpgrules.solve.best.for_steps import plan_steps
+from rpgrules.solve.best.backward_induction import plan_steps
 from rpgrules.solve.best.in_floats import plan_in_floats
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.opponents import plan_against
-from rpgrules.solve.best.to_the_end import plan_to_end
+from rpgrules.solve.best.policy_iteration import plan_to_end
+from rpgrules.solve.best.strategy_iteration import plan_against
 from rpgrules.solve.precision import Imprecise
 
 _ARRAYS_FROM = 20_000  # transitions; fewer are solved in Python before the arrays are laid out
@@ -57,7 +57,7 @@ def solve(mdp: Mdp, exact: bool) -> Solution:
 
 
 def _on_arrays(mdp: Mdp) -> Solution:
-    from rpgrules.solve.best.on_arrays import plan_on_arrays
+    from rpgrules.solve.best.value_iteration import plan_on_arrays
 
     found, depth = plan_on_arrays(mdp), mdp.depth
     top, edges = found.values(depth)[0], list(mdp.model.edges(depth or 0))

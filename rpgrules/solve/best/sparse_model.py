@@ -17,8 +17,8 @@ from rpgrules.common.exact import SMALLEST
 from rpgrules.common.limits import check_memory
 from rpgrules.model.model import Model
 from rpgrules.model.steps import STAY, Shape
+from rpgrules.solve.algebra.components_on_arrays import Places, levels, spans
 from rpgrules.solve.algebra.float_solve import Matrix
-from rpgrules.solve.algebra.levels import Places, levels, spans
 from rpgrules.solve.precision import Imprecise
 
 _Kind = tuple[int, str, int]
