@@ -25,8 +25,8 @@ from rpgrules.schedules import schedule
 if TYPE_CHECKING:
     from rpgrules.design.playtest.playtesting import playtest
     from rpgrules.design.sweeps import sweep, tune
-    from rpgrules.views.charts import plot
     from rpgrules.views.explorer.explore import explore
+    from rpgrules.views.plotting import plot
 
 __all__ = [
     "NEVER",
@@ -64,7 +64,7 @@ __all__ = [
 _LAZY = {
     "explore": "views.explorer.explore",
     "playtest": "design.playtest.playtesting",
-    "plot": "views.charts",
+    "plot": "views.plotting",
     "sweep": "design.sweeps",
     "tune": "design.sweeps",
 }

@@ -10,11 +10,10 @@ import pytest
 from matplotlib.text import Text
 
 import rpgrules
-from rpgrules.views import charts
-from rpgrules.views.arranging import arrange
+from rpgrules.views import plotting
 from rpgrules.views.explorer.answers import Page
+from rpgrules.views.layout import Scale, arrange
 from rpgrules.views.picture import Picture
-from rpgrules.views.scale import Scale
 
 FOLDER = Path(__file__).parent.parent / "notebooks"
 NOTEBOOKS = sorted([*FOLDER.glob("*.ipynb"), *FOLDER.glob("solutions/*.ipynb")])
@@ -28,7 +27,7 @@ def run(path, monkeypatch):
         return lambda *args, **kwargs: kept.append(make(*args, **kwargs)) or kept[-1]
 
     monkeypatch.setattr(rpgrules, "explore", keeping(rpgrules.explore, explorers))
-    monkeypatch.setattr(charts, "view_of", keeping(charts.view_of, plots))
+    monkeypatch.setattr(plotting, "view_of", keeping(plotting.view_of, plots))
     namespace = {"__name__": "__main__", "display": repr}
     for cell in nbformat.read(path, 4).cells:
         if cell.cell_type == "code":

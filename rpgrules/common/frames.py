@@ -19,7 +19,7 @@ def exact_frame(
 ) -> pandas.DataFrame:
     """A frame that charts as its `value` column against its first, and not as a series a column.
 
-    The columns `aside` are not charted, and any others name the series. `views.reading_frames`
+    The columns `aside` are not charted, and any others name the series. `views.dataframes`
     lists what else may be said `about` it.
     """
     frame = ExactFrame(data)

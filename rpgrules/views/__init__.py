@@ -1,10 +1,12 @@
 """From a result to what a reader sees.
 
-reading           a result -> `Data`: labelled series of exact points (with points, reading_frames)
-view              `Data` and how it is read -> `View`: its words and its table
-arranging         `View` -> `Layout`, for one width (with bars_and_lines, heat_maps)
-markup            `Layout` -> HTML with inline SVG, for the screen
-document          blocks of text and charts -> a page, as HTML, Markdown or text
-picture, charts   `Layout` -> matplotlib, for `plot` and for saved notebooks
-explorer          controls on a function, in a notebook, the app, a saved page or the site
+results, dataframes   any result -> `Data`
+data                  `Data`: labelled series of exact points; and `Look`: the options of a chart
+view                  `Data` and a `Look` -> `View`: its words and its table
+layout/               `View` -> `Layout`: what is drawn where, for one width
+markup                `Layout` -> HTML with inline SVG, for the screen
+picture               `Layout` -> matplotlib, for `plot` and for saved notebooks
+plotting              `plot`
+document              blocks of text and charts -> a page, as HTML, Markdown or text
+explorer/             controls on a function, in a notebook, the app, a saved page or the site
 """

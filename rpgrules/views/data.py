@@ -2,16 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
 
 import sympy
 
-from rpgrules.advice import AdviceCell
+from rpgrules.advice import Advice, AdviceCell
+from rpgrules.advice.cells import word
 from rpgrules.common import checks
-from rpgrules.common.exact import Number, is_number
+from rpgrules.common.exact import Number, canonical, is_formula, is_number
 from rpgrules.common.text import distinct_names
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
@@ -20,6 +21,7 @@ from rpgrules.odds.faces import Outcome
 Value: TypeAlias = Number | AdviceCell | None
 """What is charted at one x: an exact number, a float, words, or nothing."""
 SHOWINGS = ("exactly", "at least", "at most")
+_LONGEST_CURVE = 200_000  # points
 _MOST_FILLED = 200  # whole numbers that a chart lists one by one, to cross a gap in the outcomes
 
 
@@ -136,6 +138,39 @@ class Data:
         if showing != "exactly" and whole and xs[-1] - xs[0] < _MOST_FILLED:
             xs = list(range(xs[0], xs[-1] + 1))
         return replace(self, series=[series.cumulated(showing, xs) for series in self.series])
+
+
+def curve(result: Iterable[object], label: str = "") -> DataSeries:
+    """A mapping of x to value, or values that are numbered from 0."""
+    pairs = result.items() if hasattr(result, "items") else enumerate(result)
+    points = {canonical(x): value(y) for x, y in itertools.islice(pairs, _LONGEST_CURVE + 1)}
+    if not points:
+        raise ValueError("There is nothing to chart: the result is empty")
+    if len(points) > _LONGEST_CURVE:
+        raise ValueError(f"A curve holds {_LONGEST_CURVE:,} points at most")
+    return DataSeries(label, points)
+
+
+def value(y: object) -> Value:
+    """One value of a series: an exact number, a float, a cell of words or None."""
+    if isinstance(y, sympy.Rational | AdviceCell):
+        return y
+    if isinstance(y, Advice):
+        return AdviceCell.of(y)
+    if isinstance(y, str | bool):
+        return AdviceCell.from_words(word(y)) if y != "" else None
+    if y is None or y != y:
+        return None
+    if isinstance(y, float):
+        return y
+    if is_formula(y):
+        raise TypeError(f"A chart needs numbers, and {y} is a formula: give its symbols values")
+    if not is_number(y):
+        raise TypeError(
+            f"Cannot chart a {type(y).__name__}. Give a distribution, a number, a curve "
+            "(a dict of x to number), or a dict of label to one of those"
+        )
+    return sympy.sympify(canonical(y))
 
 
 def size(value: Value) -> float:

@@ -14,11 +14,9 @@ from rpgrules.common.exact import Number, canonical
 from rpgrules.common.text import html_table, markdown, markdown_table, text_table
 from rpgrules.odds.faces import Outcome
 from rpgrules.views import markup
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import Look
-from rpgrules.views.layout import WIDTH
-from rpgrules.views.reading import read
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import WIDTH, Scale, arrange
+from rpgrules.views.results import read
 from rpgrules.views.view import SAVED, view_of
 
 _LAYOUTS = {"narrow": 300, "broad": WIDTH}  # pixels; the style sheet shows the one that fits

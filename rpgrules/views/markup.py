@@ -10,7 +10,10 @@ from html import escape
 from importlib import resources
 
 from rpgrules.common.text import html_table
-from rpgrules.views.layout import FONT, LINE, RIGHT, Box, Label, Layout, Pen, Polyline, Whisker
+from rpgrules.views.layout import Layout
+from rpgrules.views.layout.axes import RIGHT
+from rpgrules.views.layout.lettering import FONT, LINE
+from rpgrules.views.layout.marks import Box, Label, Pen, Polyline, Whisker
 from rpgrules.views.view import LIVE, View
 
 STYLE = resources.files("rpgrules.views").joinpath("markup.css").read_text(encoding="utf-8")

@@ -17,17 +17,10 @@ from matplotlib.ticker import AutoLocator, FuncFormatter
 from matplotlib.transforms import ScaledTranslation, Transform
 from PIL import Image
 
-from rpgrules.views.layout import (
-    FONT,
-    LINE,
-    RIGHT,
-    Axis,
-    Layout,
-    Pen,
-    text_width,
-    wrapped,
-    write_tick,
-)
+from rpgrules.views.layout import Layout
+from rpgrules.views.layout.axes import RIGHT, Axis, write_tick
+from rpgrules.views.layout.lettering import FONT, LINE, text_width, wrapped
+from rpgrules.views.layout.marks import Pen
 from rpgrules.views.view import TextRows
 
 Keywords = dict[str, Any]

@@ -4,7 +4,7 @@ from in_browser import MISFITS
 
 from rpgrules.views.explorer import assets
 from rpgrules.views.explorer.answers import as_html
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import Scale
 
 
 @pytest.mark.parametrize("path", charts.NOTEBOOKS, ids=lambda path: path.stem)

@@ -16,10 +16,9 @@ from sympy import Rational
 from rpgrules import Distribution, End, Game, d, dice, explore, plot, sweep
 from rpgrules.common.frames import exact_frame
 from rpgrules.views import markup
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import Look
-from rpgrules.views.reading import read
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import Scale, arrange
+from rpgrules.views.results import read
 from rpgrules.views.view import view_of
 
 

@@ -9,10 +9,9 @@ import pytest
 from sympy import Rational
 
 from rpgrules import dice
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import Look
 from rpgrules.views.document import Chart, Document, Heading, Items, Paragraph, TextTable
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import Scale, arrange
 
 
 class Page(Document):

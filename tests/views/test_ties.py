@@ -11,11 +11,10 @@ from sympy import Rational
 
 from rpgrules import Game, advice, d, plot
 from rpgrules.views import markup
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import Look
 from rpgrules.views.explorer import exports
-from rpgrules.views.reading import read
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import Scale, arrange
+from rpgrules.views.results import read
 from rpgrules.views.view import view_of
 
 BEST = "best choice"

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from rpgrules.views import markup
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import Data, Look, overlay
 from rpgrules.views.document import Document
 from rpgrules.views.explorer.controls import Panel, Positions
 from rpgrules.views.explorer.problems import without_code
 from rpgrules.views.explorer.state import Json, ReaderState
-from rpgrules.views.reading import read
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import Scale, arrange
+from rpgrules.views.results import read
 from rpgrules.views.view import View, view_of
 
 _LONGEST_LABEL = 24  # letters of a text box that a pin's label may quote

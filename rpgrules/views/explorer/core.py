@@ -21,7 +21,6 @@ from pathlib import Path
 
 from rpgrules.common.progress import reporting
 from rpgrules.common.text import markdown
-from rpgrules.views.arranging import arrange
 from rpgrules.views.explorer import exports, offline
 from rpgrules.views.explorer.answers import Answers, Page, as_html, offers
 from rpgrules.views.explorer.as_code import as_code
@@ -35,8 +34,7 @@ from rpgrules.views.explorer.state import (
     read_state,
     write_state,
 )
-from rpgrules.views.layout import WIDTH, Layout
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import WIDTH, Layout, Scale, arrange
 from rpgrules.views.view import View
 
 _FILES = ("csv", "md", "svg", "png", "html")

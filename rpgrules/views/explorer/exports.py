@@ -13,7 +13,8 @@ from rpgrules.common.exact import is_number
 from rpgrules.common.text import decimal, digits, markdown, markdown_table
 from rpgrules.views import markup
 from rpgrules.views.data import Value, size
-from rpgrules.views.layout import FONT, LINE, Layout, wrapped
+from rpgrules.views.layout import Layout
+from rpgrules.views.layout.lettering import FONT, LINE, wrapped
 from rpgrules.views.view import View
 
 _EDGE = 12

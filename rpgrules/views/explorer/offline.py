@@ -12,15 +12,13 @@ from html import escape
 from rpgrules.common.limits import TooLarge
 from rpgrules.common.progress import progress
 from rpgrules.views import markup
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import SHOWINGS
 from rpgrules.views.explorer import assets
 from rpgrules.views.explorer.answers import Answers, Page, as_html, offers
 from rpgrules.views.explorer.controls import Panel
 from rpgrules.views.explorer.problems import alert, explain
 from rpgrules.views.explorer.state import Json, ReaderState, form, write_state
-from rpgrules.views.layout import WIDTH
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import WIDTH, Scale, arrange
 
 MOST_SETTINGS = 5_000
 _MOST_BYTES = 100_000_000

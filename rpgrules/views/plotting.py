@@ -8,11 +8,10 @@ from IPython.lib.pretty import RepresentationPrinter
 from matplotlib.axes import Axes
 
 from rpgrules.views import picture
-from rpgrules.views.arranging import arrange
 from rpgrules.views.data import Look
-from rpgrules.views.layout import LINE, WIDTH, wrapped
-from rpgrules.views.reading import read
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import WIDTH, Scale, arrange
+from rpgrules.views.layout.lettering import LINE, wrapped
+from rpgrules.views.results import read
 from rpgrules.views.view import view_of
 
 

@@ -14,8 +14,7 @@ from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.common.text import as_label, brief, distinct_names
 from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.faces import Outcome
-from rpgrules.views.data import Data, DataSeries, Value
-from rpgrules.views.points import curve, value
+from rpgrules.views.data import Data, DataSeries, Value, curve, value
 
 if TYPE_CHECKING:
     import pandas

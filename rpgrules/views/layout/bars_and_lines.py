@@ -6,21 +6,10 @@ import math
 
 from rpgrules.advice import AdviceCell
 from rpgrules.common.text import decimal, percent
-from rpgrules.views import layout
 from rpgrules.views.data import DataSeries, Value, size
-from rpgrules.views.layout import (
-    LINE,
-    RIGHT,
-    Axis,
-    Box,
-    Label,
-    Layout,
-    Pen,
-    Polyline,
-    Whisker,
-    text_width,
-)
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout.axes import RIGHT, Axis, Scale, across, margin, number_line
+from rpgrules.views.layout.lettering import LINE, fitted, text_width, wrapped
+from rpgrules.views.layout.marks import Box, Label, Layout, Pen, Polyline, Whisker, nth_colour
 from rpgrules.views.view import View
 
 _HEIGHT, _COMPACT_HEIGHT = 260, 170
@@ -36,7 +25,7 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
     low, high = scale.values(f"y {look.showing}", ys, bool(look.percent))
     if look.compact and look.percent and not data.numeric:
         high = max(high, 1)  # so that a bar is as long as its chance on every chart of a page
-    y = layout.number_line(
+    y = number_line(
         look.ylabel,
         low,
         low + (high - low) * _HEADROOM,
@@ -45,14 +34,14 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
         False,
     )
     y = y._replace(rules=True)
-    room = width - layout.margin(y) - RIGHT
+    room = width - margin(y) - RIGHT
     if data.numeric:
         chart = _on_a_number_line(view, width, room, y, scale)
     else:
         upright = None if look.compact or ends else _upright(view, width, room, y)
         chart = upright or _sideways(view, width, low, high)
     if len(data.series) > 1 or data.series[0].label:
-        pens = [line.pen for line in chart.lines] or map(Pen, map(layout.colour, itertools.count()))
+        pens = [line.pen for line in chart.lines] or map(Pen, map(nth_colour, itertools.count()))
         chart.keys = [(each.label, pen) for each, pen in zip(data.series, pens, strict=False)]
         chart.legend = look.legend
     return chart
@@ -101,7 +90,7 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
     floor = -edge if places[0] >= 0 else -math.inf
     low, high = scale.hold(f"x {showing}", (low, high), (max(low - spare, floor), high + spare))
     whole = all(isinstance(x, int) for x in data.xs)
-    x_axis = layout.across(view.look.xlabel, low, high, room, "", whole)
+    x_axis = across(view.look.xlabel, low, high, room, "", whole)
     chart = Layout(width, _COMPACT_HEIGHT if view.look.compact else _HEIGHT, x_axis, y)
     for each in data.series:
         intervals = ((size(x), each.interval(x)) for x in each.intervals)
@@ -124,7 +113,7 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
             points = _down_to_zero(_on_own_steps(points, step), step)
             marked = len(points) <= _MOST_MARKERS
         covers = any(each.points == other.points for other in data.series[:i])
-        pen = Pen(layout.colour(i), each.dash or int(covers), i if marked and not covers else None)
+        pen = Pen(nth_colour(i), each.dash or int(covers), i if marked and not covers else None)
         chart.lines.append(Polyline([x for x, _ in points], [y for _, y in points], pen, steps))
     stride = math.ceil(len(places) / _MOST_SPOTS)
     for x, at in zip(data.xs[::stride], places[::stride], strict=True):
@@ -168,16 +157,14 @@ def _add_bars(chart: Layout, view: View, places: list[float], wide: float) -> No
         for x, at in zip(view.data.xs, places, strict=True):
             if each.points.get(x) is not None:
                 left, height = at + (i - len(series) / 2) * wide, _bar(each.points[x])
-                chart.bars.append(
-                    Box(left, 0, wide, height, layout.colour(i), tip(view, x, [each]))
-                )
+                chart.bars.append(Box(left, 0, wide, height, nth_colour(i), tip(view, x, [each])))
 
 
 def _upright(view: View, width: int, room: float, y: Axis) -> Layout | None:
     """Named bars, if there is room under each for its name."""
     xs, series = view.data.xs, view.data.series
     slot, wide = room / len(xs), 0.8 / len(series)
-    names = layout.fitted(list(view.data.x_names.values()), slot - 6)
+    names = fitted(list(view.data.x_names.values()), slot - 6)
     if names is None or wide * slot < 5:
         return None
     x = Axis(view.look.xlabel, -0.5, len(xs) - 0.5, {float(i): n for i, n in enumerate(names)})
@@ -205,19 +192,19 @@ def _sideways(view: View, width: int, low: float, high: float) -> Layout:
         if in_full:
             written = "; ".join(view.write_point(each, x) for each in present.values())
             name = ": ".join(filter(None, (name, written)))
-        name = layout.wrapped(name, room - 8)
+        name = wrapped(name, room - 8)
         lines = name.count("\n") + 1
         labels.append(Label(low, top + 4 + lines * LINE / 2, name, "after"))
         top += 6 + lines * LINE
         for i, each in present.items():
             value, middle, ends = _bar(each.points[x]), top + LINE / 2 - 1, each.interval(x)
-            bars.append(Box(0, top, value, LINE - 2, layout.colour(i), tip(view, x, [each])))
+            bars.append(Box(0, top, value, LINE - 2, nth_colour(i), tip(view, x, [each])))
             if ends:
                 whiskers.append(Whisker(ends, (middle, middle)))
             if not in_full:
                 labels.append(Label(max(value, 0), middle, caption(each.points[x], view), "after"))
             top += LINE
-    x_axis = layout.across(view.look.ylabel, low, high, room, _unit(view), False)
+    x_axis = across(view.look.ylabel, low, high, room, _unit(view), False)
     y_axis = Axis(view.look.xlabel, top + 4, 0, {})
     left_out = []
     if len(xs) > _MOST_NAMES:

@@ -1,9 +1,11 @@
-"""From a view to its layout."""
+"""From a view to its layout: what is drawn where, for one width."""
 
-from rpgrules.views import bars_and_lines, heat_maps
-from rpgrules.views.layout import Layout
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout import bars_and_lines, heat_maps
+from rpgrules.views.layout.axes import Scale
+from rpgrules.views.layout.marks import WIDTH, Layout
 from rpgrules.views.view import View
+
+__all__ = ["WIDTH", "Layout", "Scale", "arrange"]
 
 
 def arrange(view: View, width: int, scale: Scale) -> Layout:

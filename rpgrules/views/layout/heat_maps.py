@@ -5,11 +5,11 @@ import string
 
 from rpgrules.advice import AdviceCell
 from rpgrules.common.text import decimal
-from rpgrules.views import layout
-from rpgrules.views.bars_and_lines import caption, tip
 from rpgrules.views.data import Value, size
-from rpgrules.views.layout import LINE, RIGHT, Axis, Box, Label, Layout, Pen, text_width
-from rpgrules.views.scale import Scale
+from rpgrules.views.layout.axes import RIGHT, Axis, Scale, margin, number_line
+from rpgrules.views.layout.bars_and_lines import caption, tip
+from rpgrules.views.layout.lettering import LINE, fitted, text_width, wrapped
+from rpgrules.views.layout.marks import Box, Label, Layout, Pen, nth_colour
 from rpgrules.views.view import View
 
 # From dark blue to yellow, rising evenly in lightness, so that it reads in grey too.
@@ -25,9 +25,9 @@ _GAUGE = 4  # pixels: the thickness of the bar that shows how much a choice matt
 def lay_out(view: View, width: int, scale: Scale) -> Layout:
     data, look = view.data, view.look
     xs, series = data.xs, data.series
-    rows = [layout.wrapped(each.label, 0.33 * width) for each in series]
+    rows = [wrapped(each.label, 0.33 * width) for each in series]
     y = Axis(look.legend, len(rows) - 0.5, -0.5, {float(j): row for j, row in enumerate(rows)})
-    column = (width - layout.margin(y) - RIGHT) / len(xs)
+    column = (width - margin(y) - RIGHT) / len(xs)
     values = [[each.points.get(x) for x in xs] for each in series]
     paints, keys = (_words if data.has_words else _numbers)(view, column - 4, scale)
     lines = max(text.count("\n") + 1 for text in [*rows, *(text for _, text in paints.values())])
@@ -76,16 +76,16 @@ def _words(view: View, room: float, scale: Scale) -> Paints:
     numbers = scale.numbered(set(words.values()))
     initials = ["".join(part[0] for part in word.split()).upper() for word in numbers]
     letters = [string.ascii_uppercase[n % 26] + "'" * (n // 26) for n in numbers.values()]
-    whole = layout.fitted(list(numbers), room)
-    unique = layout.fitted(initials, room) if len(set(initials)) == len(initials) else None
-    short = whole or unique or layout.fitted(letters, room + 3) or [""] * len(numbers)
-    texts, pens = dict(zip(numbers, short, strict=True)), map(layout.colour, numbers.values())
+    whole = fitted(list(numbers), room)
+    unique = fitted(initials, room) if len(set(initials)) == len(initials) else None
+    short = whole or unique or fitted(letters, room + 3) or [""] * len(numbers)
+    texts, pens = dict(zip(numbers, short, strict=True)), map(nth_colour, numbers.values())
     keys = [
         (word if whole or not texts[word] else f"{texts[word]}: {word}", Pen(colour))
         for word, colour in zip(numbers, pens, strict=True)
     ]
     paints: dict[Value, tuple[str, str]] = {
-        y: (layout.colour(numbers[word]), texts[word]) for y, word in words.items()
+        y: (nth_colour(numbers[word]), texts[word]) for y, word in words.items()
     }
     if ties:
         options = list(dict.fromkeys(cell.best for cell in ties))
@@ -109,19 +109,19 @@ def _mixes(cells: list[AdviceCell], room: float) -> tuple[list[str], list[str]]:
         [f"{x} {float(p):.0%}" for x, p in zip(cell.best, cell.chances, strict=True)]
         for cell in cells
     ]
-    fitted = [layout.fitted(lines, room, 2) for lines in shares]
-    if all(fitted):
-        return ["\n".join(lines or []) for lines in fitted], ["a mix"]
+    texts = [fitted(lines, room, 2) for lines in shares]
+    if all(texts):
+        return ["\n".join(lines or []) for lines in texts], ["a mix"]
     numbers = {words: n for n, words in enumerate(dict.fromkeys(map(str, cells)), 1)}
     marks = [f"M{numbers[str(cell)]}" for cell in cells]
     keys = [f"M{n}: {words}" for words, n in numbers.items()]
-    return layout.fitted(marks, room + 3) or [""] * len(cells), keys
+    return fitted(marks, room + 3) or [""] * len(cells), keys
 
 
 def _ties(ties: list[tuple[str, ...]], room: float) -> tuple[list[str], str]:
     """The text in the cells of each tie, and one key, which names those that no cell can."""
     named = [" or ".join(options) for options in ties]
-    whole = [layout.fitted([f"tie: {x}"], room) if len(ties) > 1 else None for x in named]
+    whole = [fitted([f"tie: {x}"], room) if len(ties) > 1 else None for x in named]
     unnamed = sorted(x for x, lines in zip(named, whole, strict=True) if not lines)
     key = f"tie: {'; '.join(unnamed)}" if 0 < len(unnamed) <= _MOST_TIES else "tie"
     if text_width("tie") <= room:
@@ -146,7 +146,7 @@ def _numbers(view: View, room: float, scale: Scale) -> Paints:
     texts = {y: caption(y, view) for y in ys}
     fits = max(map(text_width, texts.values()), default=0) <= room + 2
     whole, unit = all(y.is_integer() for y in finite), "%" if view.look.percent else ""
-    ticks = layout.number_line("", low, high, 6, unit, whole).ticks
+    ticks = number_line("", low, high, 6, unit, whole).ticks
     keys = [(text, Pen(shade(at))) for at, text in ticks.items()]
     return {y: (shade(value), texts[y] * fits) for y, value in ys.items()}, keys
 
@@ -154,7 +154,7 @@ def _numbers(view: View, room: float, scale: Scale) -> Paints:
 def _columns(names: list[str], room: float) -> tuple[dict[float, str], list[str]]:
     """The columns' names where they fit; else some of them; else numbers, with a note."""
     notes = []
-    if (ticks := layout.fitted(names, room - 4)) is None:
+    if (ticks := fitted(names, room - 4)) is None:
         if max(map(len, names)) > _SHORT:
             notes = ["Columns: " + "; ".join(f"{i} = {name}" for i, name in enumerate(names, 1))]
             names = [str(i) for i, _ in enumerate(names, 1)]

@@ -14,9 +14,8 @@ from rpgrules.common.text import as_label, distinct_names
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution, adopted
 from rpgrules.odds.pools import Pool
-from rpgrules.views.data import Data, DataSeries, overlay
-from rpgrules.views.points import curve, value
-from rpgrules.views.reading_frames import read_column, read_frame
+from rpgrules.views.data import Data, DataSeries, curve, overlay, value
+from rpgrules.views.dataframes import read_column, read_frame
 
 _MOST_POINTS = 20_000
 
