@@ -17,10 +17,9 @@ from rpgrules.rule.counters import LEFT, TURN, tracked_like
 from rpgrules.rule.states import Inspector
 from rpgrules.rule.words import End, State
 from rpgrules.solve.best.best_play import BestPlay, best_policy
-from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.open_advice import cases, rows
-from rpgrules.solve.secrets import mixed_advice as mixed
+from rpgrules.solve.best.open_advice import OpenAdvice
+from rpgrules.solve.secrets.mixed_advice import MixedAdvice
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 
 if TYPE_CHECKING:
@@ -35,6 +34,7 @@ class Adviser:
     ) -> None:
         self.policy, self._sees, self._model_from = play, sees, model_from
         self._horizon = play.steps_left(play.start)
+        self._advice = _advice_of(play)
         self._kept: dict[tuple[bool, bool], list[AdviceRow]] = {}
         self.value: Number = play.value
         """The mean tally, or the chance of the ending or the target, under best play."""
@@ -117,7 +117,7 @@ class Adviser:
         self.policy.model.guard.check()
         key = checks.flag("everywhere", everywhere), finely
         if key not in self._kept:
-            self._kept[key] = list(rows_of(self.policy, *key))
+            self._kept[key] = list(self._advice.rows(*key))
         return self._kept[key]
 
     @plain_errors
@@ -131,7 +131,7 @@ class Adviser:
         that play can begin in this state. With sees="shown" a side does not know the state, so
         these are the decisions that it can meet there, valued by what it does know.
         """
-        play, so_far = self.policy, fraction(total, "total")
+        play, advice, so_far = self.policy, self._advice, fraction(total, "total")
         Inspector(state, "The state is")
         if steps_left is not None and self._horizon is None:
             raise ValueError("This plan is for play up to the end, so it takes no steps_left")
@@ -154,8 +154,8 @@ class Adviser:
             model = self._model_from(tracked_like(play.mdp.source.states[0], state, counts))
             steps = None if play.mdp.steps is None else left
             play = best_policy(Mdp(model, play.goal.after(so_far), steps), not play.rounded)
-            moments = [play.start]
-        return [each for moment in moments for each in _advice(play, moment)]
+            moments, advice = [play.start], _advice_of(play)
+        return [_after(play.model.turn(at.state), x) for at in moments for x in advice.at(at)]
 
 
 SIGHT = {
@@ -169,20 +169,14 @@ SIGHT = {
 
 def rows_of(play: BestPlay | MixedPlay, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
     """The facts and the advice of each decision that best play meets, or of all of them."""
-    if isinstance(play, MixedPlay):
-        return mixed.rows(play, everywhere)
-    return rows(play, everywhere, finely)
+    return _advice_of(play).rows(everywhere, finely)
 
 
-def _advice(play: BestPlay | MixedPlay, moment: Moment) -> list[Advice]:
-    if isinstance(play, MixedPlay):
-        found = mixed.advice_at(play, moment)
-    else:
-        found = [case.advice() for case in cases(play, moment, everywhere=True, finely=True)]
-    turn = play.model.turn(moment.state)
-    if not turn:
-        return found
-    return [
-        dataclasses.replace(each, earlier=", ".join(filter(None, [f"turn {turn}", each.earlier])))
-        for each in found
-    ]
+def _advice_of(play: BestPlay | MixedPlay) -> OpenAdvice | MixedAdvice:
+    return MixedAdvice(play) if isinstance(play, MixedPlay) else OpenAdvice(play)
+
+
+def _after(turns: int, advice: Advice) -> Advice:
+    """The advice, saying which turn of the round it follows."""
+    earlier = filter(None, [f"turn {turns}" if turns else "", advice.earlier])
+    return dataclasses.replace(advice, earlier=", ".join(earlier))

@@ -1,6 +1,6 @@
 """One decision under best play."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -27,6 +27,8 @@ class Advice:
     """The step's rolls and choices so far, where they are needed to tell this from another."""
     chances: dict[Any, Number] = field(default_factory=dict)
     """How often to take each option, where best play must be unpredictable."""
+    stalling: tuple[Any, ...] = ()
+    """Options that are worth as much as the best, but only if they are not taken every time."""
 
     def __repr__(self) -> str:
         seen = [f"{name}={brief(value)}" for name, value in self.seen.items()]
@@ -34,11 +36,26 @@ class Advice:
         values = ", ".join(f"{brief(x, str)} {decimal(n)}" for x, n in self.values.items())
         mix = mix_in_words((brief(x, str), p) for x, p in self.chances.items() if p)
         best = mix or " or ".join(brief(option, str) for option in self.best)
-        return f"{self.decision}{given and f' ({given})'}: {best} [{values}]"
+        stalling = " or ".join(brief(option, str) for option in self.stalling)
+        warning = stalling and f"; {stalling} only puts it off"
+        return f"{self.decision}{given and f' ({given})'}: {best} [{values}]{warning}"
 
 
 AdviceRow: TypeAlias = tuple[dict[str, object], Advice]
 """The facts of a situation, such as "steps left" and the state's fields, and the advice there."""
+
+
+def margin_of(best: Sequence[Any], values: Mapping[Any, Number]) -> Number:
+    """The lead of the best option over the next, or 0 if it has none.
+
+    >>> margin_of(["keep"], {"keep": 4.0, "reroll": 3.5, "quit": 0.0})
+    0.5
+    """
+    top = values[best[0]]
+    others = [value for option, value in values.items() if option != best[0]]
+    if len(best) > 1 or not others or top in others:
+        return 0.0 if isinstance(top, float) else sympy.S.Zero
+    return min(abs(top - value) for value in others)
 
 
 def how_often(chance: Number) -> str:

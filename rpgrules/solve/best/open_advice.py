@@ -1,19 +1,19 @@
-"""Best play put into words and rows: what to do at each decision, and how much that matters."""
+"""The advice of best play with no secrets: what to do at each decision, and how much it matters."""
 
-import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
-
-import sympy
+import functools
+from collections.abc import Iterator, Sequence
 
 from rpgrules.advice import Advice, AdviceRow
-from rpgrules.common.exact import canonical
+from rpgrules.advice.decisions import margin_of
+from rpgrules.common.exact import Weight
 from rpgrules.common.outcomes import key_of, same
 from rpgrules.common.progress import progress
-from rpgrules.rule.counters import LEFT, TURN, fields
 from rpgrules.rule.words import Option
+from rpgrules.solve.best.backup import Moves
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.best.lookup_policy import Moment, Point, Timed, entered
+from rpgrules.solve.best.facts import facts_at, row_of, with_choice
+from rpgrules.solve.best.lookup_policy import Moment, Point, entered
+from rpgrules.solve.best.stalls import Stalls
 
 
 def trail_to(play: BestPlay, moment: Moment, point: Point) -> str:
@@ -21,107 +21,95 @@ def trail_to(play: BestPlay, moment: Moment, point: Point) -> str:
     return dict(play.model.trails(moment.state).values())[point.place]
 
 
-@dataclasses.dataclass(frozen=True)
-class Case:
-    """Choices in one step that look the same to the player, and get the same pick."""
+class OpenAdvice:
+    """A piece of advice stands for the choices of a move that look the same and get the same pick.
 
-    play: BestPlay
-    moment: Moment
-    points: list[Point]
-    told_apart: bool
-    """Whether there is another case that looks the same."""
+    Listed `finely`, they also have the same options, with the same values.
+    """
 
-    @property
-    def pick(self) -> Option:
-        return self.points[0].option(self.play.picks(self.moment))
+    def __init__(self, play: BestPlay) -> None:
+        self._play = play
+        self._stalls = [
+            Stalls(play.mdp, functools.partial(self._ties, x), functools.partial(self._value, x))
+            for x in (False, True)
+        ]
 
-    @property
-    def earlier(self) -> str:
-        return trail_to(self.play, self.moment, self.points[0]) if self.told_apart else ""
+    def rows(self, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
+        """The facts and the advice of each decision that the play meets, or of all of them."""
+        for moment, _ in progress(self._play.visited(everywhere), "Listing advice"):
+            for advice in self.at(moment, everywhere, finely):
+                facts = with_choice(facts_at(self._play, moment), advice.decision, advice.seen)
+                yield row_of(facts, advice)
 
-    def advice(self) -> Advice:
+    def at(self, moment: Moment, everywhere: bool = True, finely: bool = True) -> Iterator[Advice]:
+        """The advice on the decisions of one move."""
+        picks, points = self._play.picks(moment), self._play.points(moment.state)
+        offers = _offers(points) if finely else {}
+        alike: dict[str, dict[str, list[Point]]] = {}
+        for point in points if everywhere else entered(points, picks):
+            parted = alike.setdefault(repr((point.choice.menu.name, point.seen)), {})
+            parted.setdefault(offers.get(point.place, ""), []).append(point)
+        for parted in alike.values():
+            groups = list(parted.values())
+            groups = self._merged(moment, groups) if len(groups) > 1 else groups
+            for group in groups:
+                if all(same(point.option(picks), group[0].option(picks)) for point in group):
+                    yield self._advice(moment, group, has_twin=len(groups) > 1)
+                else:
+                    yield from (self._advice(moment, [point], has_twin=True) for point in group)
+
+    def _merged(self, moment: Moment, groups: list[list[Point]]) -> list[list[Point]]:
+        """Groups of choices, as one where they have the same options with the same values."""
+        merged: dict[object, list[Point]] = {}
+        for group in groups:
+            ways = list(zip(*(point.choice.branches for point in group), strict=True))
+            key = repr(group[0].choice.menu.options), *self._play.values(moment, ways)
+            merged.setdefault(key, []).extend(group)
+        return list(merged.values())
+
+    def _advice(self, moment: Moment, points: list[Point], has_twin: bool) -> Advice:
         """Where there are several choices, a value is the mean over those that offer the option."""
-        play, first = self.play, self.points[0]
+        play, name = self._play, points[0].choice.menu.name
         ways: dict[Option, list[int]] = {}
         bests = []
-        for point in self.points:
+        for point in points:
             options = [key_of(option) for option in point.choice.menu.options]
             for option, branch in zip(options, point.choice.branches, strict=True):
                 ways.setdefault(option, []).append(branch)
-            bests.append([options[place] for place in play.best(self.moment, point)])
-        best = [x for x in dict.fromkeys(bests[0]) if all(x in set(each) for each in bests)]
-        values = dict(zip(ways, play.values(self.moment, list(ways.values())), strict=True))
-        lead = values[best[0]]
-        leads = [
-            abs(lead - value) for x, value in values.items() if x not in set(best) and value != lead
-        ]
-        margin = min(leads) if leads and len(best) == 1 else 0.0 if play.rounded else sympy.S.Zero
-        return Advice(first.choice.menu.name, first.seen, tuple(best), values, margin, self.earlier)
+            bests.append(dict.fromkeys(options[place] for place in play.best(moment, point)))
+        tied = [x for x in bests[0] if all(x in each for each in bests)]
+        stalling = []
+        if tied[1:] and moment.left is None:
+            branches = self._stalls[name in play.goal.against].at(moment.state)
+            stalling = [x for x in tied[1:] if branches.intersection(ways[x])]
+        values = dict(zip(ways, play.values(moment, list(ways.values())), strict=True))
+        return Advice(
+            name,
+            points[0].seen,
+            tuple(x for x in tied if x not in stalling),
+            values,
+            margin_of(tied, values),
+            trail_to(play, moment, points[0]) if has_twin else "",
+            stalling=tuple(stalling),
+        )
+
+    def _ties(self, opposed: bool, state: int) -> Moves:
+        """As `Stalls` takes them, for the player or the opponent."""
+        play, moment = self._play, Moment(None, state)
+        points = reversed(play.points(state))
+        best = [[x.choice.branches[place] for place in play.best(moment, x)] for x in points]
+        moves = play.mdp.moves[state]
+        return (moves.turned() if opposed else moves).restricted(best)
+
+    def _value(self, opposed: bool, state: int) -> Weight:
+        worths, bottom = self._play.worths(None, state)
+        return (-worths[0] if opposed else worths[0]) / bottom
 
 
-def _looks(points: Sequence[Point]) -> dict[int, str]:
+def _offers(points: Sequence[Point]) -> dict[int, str]:
     """Each choice's options, and the step's choices before it."""
-    before, looks = {0: ""}, {}
+    before, offers = {0: ""}, {}
     for place, (parent, branches, menu, *_), _ in points:
-        looks[place] = f"{before[parent]}{menu.name}{menu.options}"
-        before |= {branch: f"{looks[place]}{n}" for n, branch in enumerate(branches)}
-    return looks
-
-
-def _merged(play: BestPlay, moment: Moment, groups: list[list[Point]]) -> list[list[Point]]:
-    """Groups of choices, as one where they have the same options with the same values."""
-    merged: dict[object, list[Point]] = {}
-    for group in groups:
-        ways = list(zip(*(point.choice.branches for point in group), strict=True))
-        key = repr(group[0].choice.menu.options), *play.values(moment, ways)
-        merged.setdefault(key, []).extend(group)
-    return list(merged.values())
-
-
-def cases(play: BestPlay, moment: Moment, everywhere: bool, finely: bool) -> Iterator[Case]:
-    """The decisions of one step. `finely` parts those whose options, or their values, differ."""
-    picks, points = play.picks(moment), play.points(moment.state)
-    looks = _looks(points) if finely else {}
-    alike: dict[str, dict[str, list[Point]]] = {}
-    for point in points if everywhere else entered(points, picks):
-        parted = alike.setdefault(repr((point.choice.menu.name, point.seen)), {})
-        parted.setdefault(looks.get(point.place, ""), []).append(point)
-    for parted in alike.values():
-        groups = list(parted.values())
-        groups = _merged(play, moment, groups) if len(groups) > 1 else groups
-        for group in groups:
-            if all(same(point.option(picks), group[0].option(picks)) for point in group):
-                yield Case(play, moment, group, len(groups) > 1)
-            else:
-                yield from (Case(play, moment, [point], True) for point in group)
-
-
-def rows(play: BestPlay, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
-    """The facts and the advice of each decision that the play meets, or of all of them."""
-    for moment, _ in progress(play.visited(everywhere), "Listing advice"):
-        for case in cases(play, moment, everywhere, finely):
-            yield _facts(case), case.advice()
-
-
-def facts_at(play: Timed, moment: Moment) -> dict[str, object]:
-    """The time and the state."""
-    left, model = play.steps_left(moment), play.model
-    row: dict[str, object] = {} if left is None else {LEFT: left}
-    if model.turns > 1:
-        row[TURN] = model.turn(moment.state) + 1
-    row |= fields(model.states[moment.state])
-    if play.goal.at_least is not None:
-        row[f"{play.goal.tally} so far"] = canonical(play.mdp.so_far(moment.state))
-    return row
-
-
-def with_choice(facts: dict[str, object], name: str, seen: Mapping[str, Any]) -> dict[str, object]:
-    """Those facts, a decision's name and what it shows."""
-    row = facts | {"decision": name}
-    return row | {f"{word} (seen)" if word in row else word: x for word, x in seen.items()}
-
-
-def _facts(case: Case) -> dict[str, object]:
-    _, choice, seen = case.points[0]
-    row = with_choice(facts_at(case.play, case.moment), choice.menu.name, seen)
-    return row | ({"earlier": case.earlier} if case.told_apart else {})
+        offers[place] = f"{before[parent]}{menu.name}{menu.options}"
+        before |= {branch: f"{offers[place]}{n}" for n, branch in enumerate(branches)}
+    return offers

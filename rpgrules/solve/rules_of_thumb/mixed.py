@@ -33,7 +33,7 @@ from rpgrules.solve.rules_of_thumb.lines import (
 from rpgrules.solve.rules_of_thumb.search import Found, no_total
 from rpgrules.solve.secrets.mixed_advice import cases
 from rpgrules.solve.secrets.mixed_play import Mixed, MixedPlay, number_of
-from rpgrules.solve.secrets.sequence_form import ZERO, Realization
+from rpgrules.solve.secrets.sequence_form import ZERO, Behaviour
 
 _WORK = 150_000  # ways on that the trials for one line may go through
 _TRIALS = 4, 150  # the fewest and the most for one line
@@ -169,7 +169,7 @@ class _Search:
                         break
         return found
 
-    def strategies(self, card: MixedCard) -> dict[Moment, Realization]:
+    def strategies(self, card: MixedCard) -> dict[Moment, Behaviour]:
         """Chances go to the options on offer. If none of a mix is, the first listed is taken."""
         found = {moment: ours.copy() for moment, (ours, _) in self._play.strategies.items()}
         for line, group in zip(card, self._decided(card), strict=True):

@@ -11,7 +11,7 @@ from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_transitions, check_work
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.components import components
-from rpgrules.solve.best.backup import Moves, Picks
+from rpgrules.solve.best.backup import Moves
 from rpgrules.solve.best.in_floats import plan_in_floats, proven_ceiling
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
@@ -24,12 +24,13 @@ from rpgrules.solve.secrets.sequence_form import (
     BITS,
     ONE,
     ZERO,
-    Realization,
+    Behaviour,
     SequenceForm,
     from_float,
     shortened,
 )
-from rpgrules.solve.secrets.stages import Stage, Turns, Unrolled
+from rpgrules.solve.secrets.stages import Stage, Turns
+from rpgrules.solve.secrets.unrolled import Unrolled
 
 _MARGIN, _LEAST_MARGIN = 1e-10, 1e-13  # as `proven_ceiling` takes them
 _EXACTLY = 100  # states, up to which the closest proof is in fractions
@@ -37,6 +38,9 @@ _TINY = fmpq(1, 10**9)  # a chance that is worth leaving out
 # A value of 0 has no leading digits to prove, so it is held to these: in rewards, and as a chance.
 _NOTHING, _NO_CHANCE = fmpq(1, 10**7), fmpq(1, 10**12)
 _SLACK = 1e-9  # share of a rough value that could be rounding
+
+Strategies = dict[Moment, tuple[Behaviour, Behaviour]]
+"""The player's and the opponent's."""
 
 
 def is_two_sided(mdp: Mdp) -> bool:
@@ -53,8 +57,9 @@ class Equilibrium:
     def __init__(self, mdp: Mdp, exact: bool, bits: int = BITS) -> None:
         self._mdp, self._exact, self._bits, self._turns = mdp, exact, bits, Turns(mdp)
         self.start = Moment(mdp.depth, 0)
-        self.strategies: dict[Moment, tuple[Realization, Realization]] = {}
-        self._values: dict[int | None, dict[int, Weight]] = defaultdict(lambda: defaultdict(fmpq))
+        self.strategies: Strategies = {}
+        self.values: dict[int | None, dict[int, Weight]] = defaultdict(lambda: defaultdict(fmpq))
+        """By the moves left and the state."""
         self._doubt = ZERO
         """How far off the value can be."""
         self.unrolled = Unrolled(mdp) if mdp.model.sees == "shown" else None
@@ -68,7 +73,7 @@ class Equilibrium:
             self._to_the_end()
         else:
             self._alone(int(mdp.opposed))
-        self.value = self._values[mdp.depth][0]
+        self.value = self.values[mdp.depth][0]
         if not self._will_do(self.value, self._doubt):
             raise Imprecise
         if self._doubt * 10**6 > abs(self.value):
@@ -92,10 +97,11 @@ class Equilibrium:
         rewards = {leaf[3] for stage in self.stages for leaf in stage.leaves}
         return int(min(rewards) < 0 < max(rewards))
 
-    def form(self, moment: Moment) -> SequenceForm:
-        """The stage of a moment, paying what best play gets afterwards."""
-        later = [ZERO] if self.unrolled else self._values[moment.left and moment.left - 1]
-        return self.stages[moment.state].form(later)
+    def form(self, moment: Moment, side: int = 0) -> SequenceForm:
+        """The stage of a moment as a side sees it, paying what best play gets afterwards."""
+        later = [ZERO] if self.unrolled else self.values[moment.left and moment.left - 1]
+        form = self.stages[moment.state].form(later)
+        return form.turned() if side else form
 
     def _solve(self, moment: Moment, still_to_do: int = 1) -> None:
         """Exact mixes can be many times as long as the values after them, so the cost is minded."""
@@ -113,7 +119,7 @@ class Equilibrium:
             one, other = ours.shortened(one, self._bits), theirs.shortened(other, self._bits)
             self._doubt += ceiling - floor + abs(floor - value) * self._can_cancel
         self.strategies[moment] = one, other
-        self._values[moment.left][moment.state] = value
+        self.values[moment.left][moment.state] = value
 
     def _for_steps(self, depth: int) -> None:
         moments, states, work = list[Moment](), [0], 0.0
@@ -130,19 +136,16 @@ class Equilibrium:
     def _alone(self, side: int) -> None:
         """Where only one side chooses, the game is an ordinary MDP of what that side knows."""
         try:
-            values, plan = _planned(self._replies(1 - side, {}), self._exact)
+            values, self.strategies = self._best_reply(side, {})
         except Unbounded as error:
             if not side:
                 raise
             raise Unbounded(error.state, None if error.loop else {0: ()}) from None
-        for state, value in values.items():
-            self._values[None][state] = -value if side else value
-            picking = self.stages[state].sides[side].picking(plan[state])
-            self.strategies[Moment(None, state)] = ([ONE], picking) if side else (picking, [ONE])
+        self.values[None] = {state: -x if side else x for state, x in values.items()}
 
     def _to_the_end(self) -> None:
         """One component at a time, last first."""
-        targets, values = [stage.targets for stage in self.stages], self._values[None]
+        targets, values = [stage.targets for stage in self.stages], self.values[None]
         parts = [part for part in components(targets) if not self._turns.is_over(part[0])]
         unconfirmed = False
         for done, part in enumerate(progress(parts, "Planning")):
@@ -163,12 +166,12 @@ class Equilibrium:
             self.strategies = {moment: (ours[moment], theirs[moment]) for moment in ours}
             self._doubt = max(one, other)
 
-    def _proven(self, side: int) -> tuple[dict[Moment, Realization], fmpq]:
+    def _proven(self, side: int) -> tuple[dict[Moment, Behaviour], fmpq]:
         """A side's strategies, and by how much they can fall short of the value.
 
         A tiny chance may be needed to end a stall, or may be one that an endless stall would use.
         """
-        value = self._values[None][0]
+        value = self.values[None][0]
         tiniest = fmpq(1, 2 ** ((self._bits - 38) * 3 // 4))  # comes only from cutting play short
         for least, closely in (_TINY, False), (ZERO, True), (_TINY, True), (tiniest, True):
             kept = {}
@@ -176,7 +179,7 @@ class Equilibrium:
                 chances = [x if x > least else ZERO for x in pair[side]]
                 kept[moment] = self.stages[moment.state].sides[side].shortened(chances, self._bits)
             with contextlib.suppress(Imprecise, Unbounded):
-                most = self._most(self._replies(side, kept), closely)
+                most = self._most(self._left_to(1 - side, kept), closely)
                 doubt = max(most - value if side else most + value, ZERO)
                 if self._will_do(value, doubt):
                     return kept, doubt
@@ -186,35 +189,49 @@ class Equilibrium:
         nothing = _NO_CHANCE if self._mdp.goal.is_chance else _NOTHING
         return bool(doubt * 10**6 <= abs(value) or doubt + abs(value) <= nothing)
 
-    def _replies(self, side: int, strategies: Mapping[Moment, Realization]) -> list[Moves]:
-        """The MDP that is left to the other side, in play up to the end."""
-        moves = []
-        for state, stage in enumerate(self.stages):
-            own = stage.sides[side]  # a state that no play comes to has no strategy
-            plan = own.plan(strategies.get(Moment(None, state), own.evenly))
-            moves.append((stage if side else stage.turned()).against(plan))
-        return moves
+    def _left_to(self, side: int, theirs: Mapping[Moment, Behaviour]) -> list[Moves]:
+        """The MDP that is left to a side, in play up to the end. The other may have no choice."""
+        return [
+            stage.left_to(side, theirs.get(Moment(None, state), stage.sides[1 - side].evenly))
+            for state, stage in enumerate(self.stages)
+        ]
+
+    def _best_reply(
+        self, side: int, theirs: Mapping[Moment, Behaviour], roughly: bool = False
+    ) -> tuple[dict[int, Weight], Strategies]:
+        """Its values to the side that makes it, up to the end. A large one may be in floats."""
+        moves = self._left_to(side, theirs)
+        if not calls_for_scipy(len(moves), LARGE_LOOP) or (self._exact and not roughly):
+            values, plan, _ = plan_to_end(moves)
+        else:
+            rough = (step.in_floats() for step in moves)
+            values, plan, _ = plan_to_end(list(rough), _SLACK) if roughly else plan_in_floats(moves)
+            values = {s: x if isinstance(x, Infinite) else from_float(x) for s, x in values.items()}
+        both = {}
+        for state, picks in plan.items():
+            moment = Moment(None, state)
+            own, other = self.stages[state].sides[side].picking(picks), theirs.get(moment, [ONE])
+            both[moment] = (other, own) if side else (own, other)
+        return values, both
 
     def reply_to(
-        self, ours: Mapping[Moment, Realization], roughly: bool
-    ) -> tuple[Weight | None, dict[Moment, tuple[Realization, Realization]]]:
+        self, ours: Mapping[Moment, Behaviour], roughly: bool
+    ) -> tuple[Weight | None, Strategies]:
         """What the player's strategies get against the best reply, if it has a total; and both."""
-        picks: dict[Moment, Picks] = {}
         losses: dict[int | None, dict[int, Weight]] = defaultdict(lambda: defaultdict(fmpq))
+        both: Strategies = {}
         if self.unrolled or self._mdp.depth is not None:
             for (left, state), strategy in ours.items():  # the last played is first
                 stage = self.stages[state]
-                later = [ZERO] if self.unrolled else losses[left and left - 1]
-                form = stage.turned().form(later)
-                worths, picks[Moment(left, state)] = form.reply(stage.sides[0].plan(strategy))
+                form = stage.seen_by(1).form(losses[left and left - 1])
+                worths, picks = form.reply(stage.sides[0].plan(strategy))
                 losses[left][state] = worths[0] if self._exact else shortened(worths[0])
+                both[Moment(left, state)] = strategy, stage.sides[1].picking(picks)
         else:
             try:
-                losses[None], plan = _planned(self._replies(0, ours), self._exact, roughly)
+                losses[None], both = self._best_reply(1, ours, roughly)
             except (Unbounded, Imprecise):
                 return None, {}
-            picks = {moment: plan[moment.state] for moment in ours}
-        both = {x: (ours[x], self.stages[x.state].sides[1].picking(picks[x])) for x in ours}
         return -losses[self._mdp.depth][0], both
 
     def _most(self, moves: list[Moves], closely: bool) -> fmpq:
@@ -222,18 +239,5 @@ class Equilibrium:
         if not calls_for_scipy(len(moves), LARGE_LOOP) or (closely and len(moves) <= _EXACTLY):
             most: fmpq = plan_to_end(moves).values[0]
             return most
-        near = {state: float(self._values[None][state]) for state in range(len(moves))}
+        near = {state: float(self.values[None][state]) for state in range(len(moves))}
         return from_float(proven_ceiling(moves, near, _LEAST_MARGIN if closely else _MARGIN))
-
-
-def _planned(
-    moves: list[Moves], exact: bool, roughly: bool = False
-) -> tuple[dict[int, Weight], list[Picks]]:
-    """The values and picks of one side alone. Those of a large game may be found in floats."""
-    if not calls_for_scipy(len(moves), LARGE_LOOP) or (exact and not roughly):
-        values, plan, _ = plan_to_end(moves)
-    else:
-        rough = (step.in_floats() for step in moves)
-        values, plan, _ = plan_to_end(list(rough), _SLACK) if roughly else plan_in_floats(moves)
-        values = {s: x if isinstance(x, Infinite) else from_float(x) for s, x in values.items()}
-    return values, [plan.get(state, step.firsts) for state, step in enumerate(moves)]

@@ -23,7 +23,7 @@ from rpgrules.solve.secrets.minimax import calls_for_scipy, minimax
 from rpgrules.solve.secrets.sequence_form import (
     BITS,
     ZERO,
-    Realization,
+    Behaviour,
     Side,
     from_float,
     shortened,
@@ -40,7 +40,7 @@ _ELIMINATION = 10  # basic operations for each bit of each number that it change
 _CUT = -1  # where play goes when it is cut short
 
 StateValues = dict[int, Weight]
-StagePlay = dict[int, tuple[Realization, Realization]]
+StagePlay = dict[int, tuple[Behaviour, Behaviour]]
 
 
 class Irrational(Exception):
@@ -211,12 +211,7 @@ class SecretLoop:
     def _assured(self, play: StagePlay, side: int) -> StateValues:
         """The values when one side keeps to its strategy, and the other replies as best it can."""
         sign = 1 if side else -1
-        replies = {
-            state: (stage if side else stage.turned()).against(
-                stage.sides[side].plan(play[state][side])
-            )
-            for state, stage in self._stages.items()
-        }
+        replies = {s: x.left_to(1 - side, play[s][side]) for s, x in self._stages.items()}
         found = values_alone(replies, {state: sign * x for state, x in self._exits.items()})
         return {state: found[state] if side else -found[state] for state in replies}
 
@@ -238,5 +233,5 @@ def _simple(x: fmpq, denominator: int) -> fmpq:
     return fmpq(*Fraction(int(x.p), int(x.q)).limit_denominator(denominator).as_integer_ratio())
 
 
-def _simplified(side: Side, strategy: Realization, denominator: int) -> Realization:
+def _simplified(side: Side, strategy: Behaviour, denominator: int) -> Behaviour:
     return side.in_proportion([_simple(x, denominator) for x in strategy], side.evenly)

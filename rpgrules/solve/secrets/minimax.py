@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Realization, SequenceForm
+from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Behaviour, SequenceForm
 from rpgrules.solve.secrets.simplex import safest_plan
 
 _LARGE = 150  # sequences of both sides; with fewer, the exact simplex method beats importing scipy
@@ -18,7 +18,7 @@ _SLIP = fmpq(1, 1000)
 class Minimax(NamedTuple):
     """Two strategies, and the least and the most that the game's value can be, given them."""
 
-    strategies: tuple[Realization, Realization]
+    strategies: tuple[Behaviour, Behaviour]
     floor: fmpq
     ceiling: fmpq
 
@@ -72,7 +72,7 @@ def _offers(form: SequenceForm, turned: SequenceForm, exact: bool) -> Iterator[_
     yield offer(safest_plan(form))
 
 
-def _completed(form: SequenceForm, ours: _Offer, theirs: _Offer) -> Realization:
+def _completed(form: SequenceForm, ours: _Offer, theirs: _Offer) -> Behaviour:
     """A plan as a strategy. Where it never goes, that replies to an opponent who seldom slips."""
     side, other = form.sides
     if all(ours.plan[parent] for parent, _, _ in side.choices):

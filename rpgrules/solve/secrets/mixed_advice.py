@@ -1,4 +1,4 @@
-"""Mixed play put into words and rows: a case for each thing that a side can know at a choice."""
+"""The advice of best play with secrets: a piece for each thing that a side can know at a choice."""
 
 import functools
 import math
@@ -6,18 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import sympy
 from flint import fmpq
 
 from rpgrules.advice import Advice, AdviceRow
+from rpgrules.advice.decisions import margin_of
 from rpgrules.common.exact import Number, Weight, ratio
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.rule.shown import Event, Showing
+from rpgrules.solve.best.backup import Moves
+from rpgrules.solve.best.facts import facts_at, row_of, with_choice
 from rpgrules.solve.best.lookup_policy import Moment
-from rpgrules.solve.best.open_advice import facts_at, with_choice
+from rpgrules.solve.best.stalls import Stalls
 from rpgrules.solve.secrets.mixed_play import MixedPlay, number_of
-from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Infoset, Realization, Side
+from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Behaviour, Infoset, Side
 
 
 class MixedCase(NamedTuple):
@@ -38,20 +40,12 @@ def cases(play: MixedPlay, moment: Moment) -> Iterator[MixedCase]:
     stage, plans = play.solution.stages[moment.state], play.plans(moment)
     known = {} if play.solution.unrolled else facts_at(play, moment)
     for number, side in enumerate(stage.sides):
-        reached = (stage.turned() if number else stage).chances().reply(plans[1 - number])[0]
+        reached = stage.seen_by(number).chances().reply(plans[1 - number])[0]
         for infoset in side.infosets.values():
             events, look = side.memories.events(infoset.memory), infoset.look
-            seen = dict(pair for x in (*(event.look for event in events), look) for pair in x.seen)
-            facts = with_choice(known, look.name, seen)
+            facts = with_choice(known, look.name, side.seen(infoset))
             chance = reached[min(infoset.sequences.values())] * plans[number][infoset.parent]
             yield MixedCase(number, infoset, facts, events, chance)
-
-
-def rows(play: MixedPlay, everywhere: bool) -> Iterator[AdviceRow]:
-    """The facts and the advice of each decision that the play meets, or of all of them."""
-    for moment in progress(play.visited(everywhere), "Listing advice"):
-        advice = _Advising(play, moment)
-        yield from (advice.row(case) for case in advice.cases if everywhere or case.chance)
 
 
 def mixing(play: MixedPlay) -> set[str]:
@@ -65,55 +59,86 @@ def mixing(play: MixedPlay) -> set[str]:
     }
 
 
-def advice_at(play: MixedPlay, moment: Moment) -> list[Advice]:
-    """The advice on each decision that can be met in one move."""
-    unrolled = play.solution.unrolled
-    advising = _Advising(play, play.start if unrolled else moment)
-    met = set(unrolled.known_at(moment)) if unrolled else None
-    return [
-        advising.row(case)[1]
-        for case in advising.cases
-        if met is None or (case.side, case.infoset.memory, case.infoset.look) in met
-    ]
+class MixedAdvice:
+    """What `OpenAdvice` is to a game with no secrets. It is always listed `finely`."""
+
+    def __init__(self, play: MixedPlay) -> None:
+        self._play = play
+        self._stalls = [
+            Stalls(play.mdp, functools.partial(self._ties, x), functools.partial(self._value, x))
+            for x in (0, 1)
+        ]
+
+    def rows(self, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
+        """The facts and the advice of each decision that the play meets, or of all of them."""
+        for moment in progress(self._play.visited(everywhere), "Listing advice"):
+            stage = _StageAdvice(self._play, moment, self._stalls)
+            for case in stage.cases:
+                if everywhere or case.chance:
+                    yield row_of(case.facts, stage.advice(case))
+
+    def at(self, moment: Moment) -> Iterator[Advice]:
+        """The advice on each decision that can be met in one move."""
+        unrolled = self._play.solution.unrolled
+        stage = _StageAdvice(self._play, self._play.start if unrolled else moment, self._stalls)
+        met = set(unrolled.known_at(moment)) if unrolled else None
+        for case in stage.cases:
+            if met is None or (case.side, case.infoset.memory, case.infoset.look) in met:
+                yield stage.advice(case)
+
+    def _ties(self, side: int, state: int) -> Moves:
+        """As `Stalls` takes them. A side has ties only in a turn where the other has no choice."""
+        solution, moment = self._play.solution, Moment(None, state)
+        stage = solution.stages[state]
+        strategy = solution.strategies.get(moment, ([ONE], [ONE]))[side]
+        if stage.sides[1 - side].infosets:
+            return stage.left_to(1 - side, strategy).turned()
+        moves = stage.left_to(side, [ONE])
+        worths, _ = solution.form(moment, side).reply([ONE])
+        best = []
+        for _, branches, _ in moves.choices:
+            ranked = sorted(branches, key=lambda branch: -strategy[branch])
+            best.append([x for x in ranked if math.isclose(worths[x], worths[ranked[0]])])
+        return moves.restricted(best)
+
+    def _value(self, side: int, state: int) -> Weight:
+        value = self._play.solution.values[None][state]
+        return -value if side else value
 
 
-class _Advising:
-    """The advice in one stage."""
-
-    def __init__(self, play: MixedPlay, moment: Moment) -> None:
-        self._play, self._moment, self.cases = play, moment, list(cases(play, moment))
+class _StageAdvice:
+    def __init__(self, play: MixedPlay, moment: Moment, stalls: list[Stalls]) -> None:
+        self._play, self._moment, self._stalls = play, moment, stalls
+        self._stage, self.cases = play.solution.stages[moment.state], list(cases(play, moment))
         self._alike = Counter(repr(case.facts) for case in self.cases)
         self._told = Counter((repr(x.facts), _in_words(x, False)) for x in self.cases)
         self._worths = functools.cache(self._worths_to)
 
-    def row(self, case: MixedCase) -> AdviceRow:
-        play, (_, look, _, sequences) = self._play, case.infoset
-        strategy = play.strategies[self._moment][case.side]
-        worths = {x: self._worths(case.side)[n] for x, n in sequences.items()}
-        won = play.mdp.won(self._moment.state)
+    def advice(self, case: MixedCase) -> Advice:
+        play, (left, state), (_, look, _, sequences) = self._play, self._moment, case.infoset
+        strategy, worths = play.strategies[self._moment][case.side], self._worths(case.side)
+        won = play.mdp.won(state)
         values = {
-            x: number_of(play.mdp, -worth if case.side else worth, won, play.rounded)
-            for x, worth in worths.items()
+            x: number_of(play.mdp, -worths[n] if case.side else worths[n], won, play.rounded)
+            for x, n in sequences.items()
         }
         mix = {x: self._chance(strategy[n]) for x, n in sequences.items() if strategy[n]}
-        best, lead = list(mix), values[next(iter(mix))]
+        tied, stalling = list(mix), []
         # Against an opponent, an option that would do as well now could be taken advantage of.
-        if not play.solution.stages[self._moment.state].sides[1 - case.side].infosets:
-            best += [x for x in values if x not in mix and values[x] == lead]
-        leads = [abs(lead - x) if x != lead else 0 for y, x in values.items() if y != best[0]]
-        margin = min(leads) if leads and len(best) == 1 else 0
-        margin = float(margin) if play.rounded else sympy.S(margin)
-        earlier = self._earlier(case)
-        advice = Advice(
+        if not self._stage.sides[1 - case.side].infosets:
+            tied += [x for x in values if x not in mix and values[x] == values[tied[0]]]
+            if tied[1:] and left is None and not play.solution.unrolled:
+                stalling = [x for x in tied if sequences[x] in self._stalls[case.side].at(state)]
+        return Advice(
             look.name,
             dict(look.seen),
-            tuple(best),
+            tuple(x for x in tied if x not in stalling),
             values,
-            margin,
-            earlier,
+            margin_of(tied, values),
+            self._earlier(case),
             mix if len(mix) > 1 else {},
+            tuple(stalling),
         )
-        return case.facts | ({"earlier": earlier} if earlier else {}), advice
 
     def _chance(self, chance: fmpq) -> Number:
         if self._play.rounded and chance < 1:
@@ -133,10 +158,8 @@ class _Advising:
 
         Where the other side's strategy never leads there, it has strayed as seldom as it can have.
         """
-        stage = self._play.solution.stages[self._moment.state]
-        form = self._play.solution.form(self._moment)
-        form, stage = (form.turned(), stage.turned()) if side else (form, stage)
-        chances = stage.chances()
+        form = self._play.solution.form(self._moment, side)
+        chances = self._stage.seen_by(side).chances()
         found: dict[int, Weight] = {}
         strategy = self._play.strategies[self._moment][1 - side]
         for plan in _straying(form.sides[1], strategy):
@@ -147,7 +170,7 @@ class _Advising:
         return found
 
 
-def _straying(side: Side, strategy: Realization) -> Iterator[list[fmpq]]:
+def _straying(side: Side, strategy: Behaviour) -> Iterator[list[fmpq]]:
     """A strategy's plan, then that of the sequences with one option that it never takes, and on."""
     slips = [0] * side.size
     for parent, branches, _ in reversed(side.choices):

@@ -1,7 +1,8 @@
 """Best play in a game with secrets: its value, and a policy that goes only by what a side knows."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
 
 from flint import fmpq
@@ -17,15 +18,13 @@ from rpgrules.solve.best.lookup_policy import Moment, Timed, lacking, no_advice
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.unbounded import Infinite
 from rpgrules.solve.precision import Imprecise
-from rpgrules.solve.secrets.equilibrium import Equilibrium, is_two_sided
+from rpgrules.solve.secrets.equilibrium import Equilibrium, Strategies, is_two_sided
 from rpgrules.solve.secrets.loops import Irrational
-from rpgrules.solve.secrets.sequence_form import BITS, Realization
+from rpgrules.solve.secrets.sequence_form import BITS
 from rpgrules.solve.secrets.stages import looping
 
 # Where a value can only be approached, each loop on the way halves the bits that are right.
 _PRECISIONS = BITS, 4 * BITS
-
-Strategies = Mapping[Moment, tuple[Realization, Realization]]
 
 
 def open_table(mdp: Mdp) -> Mdp:
@@ -37,8 +36,7 @@ def open_table(mdp: Mdp) -> Mdp:
 
 def may_be_irrational(mdp: Mdp) -> bool:
     """Whether two sides with secrets choose in play that can loop."""
-    endless = mdp.depth is None and mdp.model.horizon is None
-    return mdp.model.has_secrets and endless and is_two_sided(mdp) and looping(mdp) is not None
+    return mdp.model.has_secrets and is_two_sided(mdp) and looping(mdp) is not None
 
 
 def solution_of(mdp: Mdp, exact: bool) -> Equilibrium:
@@ -109,17 +107,22 @@ class Mixed(Timed):
         ours, theirs = self.solution.stages[moment.state].sides
         return ours.plan(self.strategies[moment][0]), theirs.plan(self.strategies[moment][1])
 
+    def onward(self, moment: Moment) -> dict[Moment, fmpq]:
+        """The moments that any play can come to next, each with its chance under this play."""
+        stage, (ours, theirs) = self.solution.stages[moment.state], self.plans(moment)
+        chances = defaultdict[Moment, fmpq](fmpq)
+        for s, t, target, _, w in () if self.solution.unrolled else stage.leaves:
+            chances[Moment(moment.left and moment.left - 1, target)] += ours[s] * theirs[t] * w
+        return {later: x / stage.total for later, x in chances.items() if later in self.strategies}
+
     def visited(self, everywhere: bool) -> Iterator[Moment]:
         """The moments that this play, or else any play, can come to."""
         queue = [self.start] if self.start in self.strategies else []
         seen = set(queue)
         for moment in queue:
             yield moment
-            ours, theirs = self.plans(moment)
-            for s, t, target, _, _ in self.solution.stages[moment.state].leaves:
-                later = Moment(moment.left and moment.left - 1, target)
-                is_new = later in self.strategies and later not in seen
-                if is_new and (everywhere or (ours[s] and theirs[t])):
+            for later, chance in self.onward(moment).items():
+                if later not in seen and (everywhere or chance):
                     queue.append(later)
                     seen.add(later)
 

@@ -9,7 +9,7 @@ chances, and the player's reward is then linear in each side's plan:
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -19,8 +19,10 @@ from rpgrules.rule.shown import Event, Memories, Showing
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.backup import Branching, Moves, Picks, back_up
 
-Realization: TypeAlias = list[fmpq]
-"""For each sequence, the chance of its last option at that choice. Sequence 0 is the empty one."""
+Behaviour: TypeAlias = list[fmpq]
+"""A strategy: for each sequence, the chance of its last option. Sequence 0 is the empty one."""
+Events: TypeAlias = tuple[tuple[Event, bool], ...]
+"""What happens to one side on one way through a turn, and whether each is an open choice."""
 Payoffs: TypeAlias = dict[tuple[int, int], Weight]
 """By a sequence of the player's and one of the opponent's."""
 
@@ -58,9 +60,10 @@ class Infoset(NamedTuple):
 
 
 class Side:
-    """One side's information sets, each after those that lead to it."""
+    """One side's information sets, each after those that lead to it. `events` are by number."""
 
-    def __init__(self) -> None:
+    def __init__(self, events: Sequence[Events]) -> None:
+        self._events, self.after = events, functools.cache(self._after)
         self.memories = Memories()
         self.infosets: dict[tuple[int, Showing], Infoset] = {}
         self.sequence_of = {0: 0}
@@ -68,9 +71,9 @@ class Side:
         self.size = 1
         """The number of sequences."""
 
-    def after(self, memory: int, events: Iterable[tuple[Event, bool]]) -> int:
-        """The memory after some events. Those marked True are open choices, and are recorded."""
-        for event, is_open in events:
+    def _after(self, memory: int, events: int) -> int:
+        """The memory after some numbered events. Their open choices are recorded."""
+        for event, is_open in self._events[events]:
             sequence = self.sequence_of[memory]
             if is_open:
                 new = Infoset(memory, event.look, sequence, {})
@@ -83,13 +86,18 @@ class Side:
             self.sequence_of[memory] = sequence
         return memory
 
+    def seen(self, infoset: Infoset) -> dict[str, object]:
+        """The latest value of each keyword that has been shown by the time of a choice."""
+        looks = [event.look for event in self.memories.events(infoset.memory)]
+        return {word: value for look in (*looks, infoset.look) for word, value in look.seen}
+
     @functools.cached_property
     def choices(self) -> list[Branching]:
         """To itself, a side's play is a tree of choices with nothing hidden. Innermost first."""
         infosets = reversed(self.infosets.values())
         return [Branching(x.parent, list(x.sequences.values()), False) for x in infosets]
 
-    def plan(self, strategy: Realization) -> list[fmpq]:
+    def plan(self, strategy: Behaviour) -> list[fmpq]:
         """The chance of each sequence, if the other side and the dice lead there."""
         plan = strategy.copy()
         for parent, branches, _ in reversed(self.choices):
@@ -97,14 +105,14 @@ class Side:
                 plan[branch] *= plan[parent]
         return plan
 
-    def picking(self, picks: Picks) -> Realization:
+    def picking(self, picks: Picks) -> Behaviour:
         """The strategy that always takes these sequences."""
         strategy = [ZERO] * self.size
         for sequence in (0, *picks):
             strategy[sequence] = ONE
         return strategy
 
-    def in_proportion(self, weights: Sequence[fmpq], otherwise: Realization) -> Realization:
+    def in_proportion(self, weights: Sequence[fmpq], otherwise: Behaviour) -> Behaviour:
         """The strategy with these weights on the options, wherever a choice has any."""
         strategy = otherwise.copy()
         for _, branches, _ in self.choices:
@@ -113,12 +121,12 @@ class Side:
                 strategy[branch] = weights[branch] / total
         return strategy
 
-    def shortened(self, strategy: Realization, bits: int) -> Realization:
+    def shortened(self, strategy: Behaviour, bits: int) -> Behaviour:
         """The strategy in numbers that are quicker to work with, and all but the same."""
         return self.in_proportion([shortened(x, bits) for x in strategy], strategy)
 
     @functools.cached_property
-    def evenly(self) -> Realization:
+    def evenly(self) -> Behaviour:
         """Every option as often as any other."""
         return self.in_proportion([ONE] * self.size, [ONE] * self.size)
 
