@@ -1,14 +1,13 @@
 """A page as a list of blocks, written out as HTML, Markdown or text."""
 
 import os
-import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import NamedTuple
+from textwrap import fill, indent
 
 from rpgrules.common.exact import Number, canonical
 from rpgrules.common.text import html_table, markdown, markdown_table, text_table
@@ -19,74 +18,63 @@ from rpgrules.views.layout import WIDTH, Scale, arrange
 from rpgrules.views.results import read
 from rpgrules.views.view import SAVED, view_of
 
+_LINE = 88  # letters of plain text
 _LAYOUTS = {"narrow": 300, "broad": WIDTH}  # pixels; the style sheet shows the one that fits
 
 
-class Heading(NamedTuple):
-    text: str
-    level: int = 3
+class Block:
+    """A part of a page, written in each of three ways. A user's text stays text in all of them."""
 
-    def html(self) -> str:
-        return f"<h{self.level}>{escape(self.text)}</h{self.level}>"
-
-    def markdown(self) -> str:
-        return f"{'#' * self.level} {markdown(self.text)}"
-
-    def plain(self) -> str:
-        return f"{self.text}\n{'-' * min(len(self.text), 88)}"
+    html: str
+    markdown: str
+    plain: str
 
 
-class Paragraph(NamedTuple):
-    text: str
-    lead: str = ""
-    """The opening words, in bold."""
-    kind: str = ""
-    """Its classes in HTML."""
-    more: Sequence[str] = ()
-    """Further sentences, each on a line of its own."""
-
-    def html(self) -> str:
-        lead = self.lead and f"<strong>{escape(self.lead)}</strong> "
-        more = "".join(f"<br><span>{escape(line)}</span>" for line in self.more)
-        return f'<p class="{self.kind}">{lead}{escape(self.text)}{more}</p>'
-
-    def markdown(self) -> str:
-        lead = self.lead and f"**{markdown(self.lead)}** "
-        return lead + "\n\n".join(map(markdown, [self.text, *self.more]))
-
-    def plain(self) -> str:
-        lines = [f"{self.lead} {self.text}".strip(), *self.more]
-        return "\n".join(textwrap.fill(line, 88) for line in lines)
+class Heading(Block):
+    def __init__(self, text: str, level: int = 3) -> None:
+        self.text = text
+        self.html = f"<h{level}>{escape(text)}</h{level}>"
+        self.markdown = f"{'#' * level} {markdown(text)}"
+        self.plain = f"{text}\n{'-' * min(len(text), _LINE)}"
 
 
-class Items(NamedTuple):
-    lines: Sequence[str]
+class Paragraph(Block):
+    """`lead` opens it in bold, `kind` is its classes in HTML, and each of `more` gets a line."""
 
-    def html(self) -> str:
-        return f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in self.lines)}</ul>"
-
-    def markdown(self) -> str:
-        return "\n".join(f"- {markdown(line)}" for line in self.lines)
-
-    def plain(self) -> str:
-        return "\n".join(textwrap.fill(f"- {x}", 88, subsequent_indent="  ") for x in self.lines)
-
-
-class TextTable(NamedTuple):
-    rows: Sequence[Sequence[str]]
-    """The heading first."""
-
-    def html(self) -> str:
-        return f'<div class="rpg-wide">{html_table(self.rows)}</div>'
-
-    def markdown(self) -> str:
-        return markdown_table(self.rows)
-
-    def plain(self) -> str:
-        return text_table(self.rows)
+    def __init__(self, text: str, lead: str = "", kind: str = "", more: Sequence[str] = ()) -> None:
+        strong = lead and f"<strong>{escape(lead)}</strong> "
+        spans = "".join(f"<br><span>{escape(line)}</span>" for line in more)
+        self.html = f'<p class="{kind}">{strong}{escape(text)}{spans}</p>'
+        bold = lead and f"**{markdown(lead)}** "
+        self.markdown = bold + "\n\n".join(map(markdown, [text, *more]))
+        self.plain = "\n".join(fill(line, _LINE) for line in [f"{lead} {text}".strip(), *more])
 
 
-class Chart:
+class Items(Block):
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.html = f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>"
+        self.markdown = "\n".join(f"- {markdown(line)}" for line in lines)
+        self.plain = "\n".join(fill(f"- {line}", _LINE, subsequent_indent="  ") for line in lines)
+
+
+class TextTable(Block):
+    """The first of its `rows` is the heading."""
+
+    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        self.rows = rows
+        self.html = f'<div class="rpg-wide">{html_table(rows)}</div>'
+        self.markdown = markdown_table(rows)
+        self.plain = text_table(rows)
+
+
+class Verbatim(Block):
+    def __init__(self, text: str) -> None:
+        self.html = f"<details><summary>Show it</summary><pre>{escape(text)}</pre></details>"
+        self.markdown = indent(text, "    ")  # a fence could be closed by the text itself
+        self.plain = text
+
+
+class Chart(Block):
     """Any result that `plot` takes. Where there is no picture, it is a table of its numbers.
 
     `intervals` gives the 95% interval of each named bar, or point of a curve, that is an estimate.
@@ -105,44 +93,19 @@ class Chart:
                 raise ValueError("Intervals go with one set of bars, or one curve")
             ends = {canonical(x): interval for x, interval in intervals.items()}
             data = replace(data, series=[replace(data.series[0], intervals=ends)])
-        self.view = view_of(data, look)
-
-    def html(self) -> str:
+        self.view = view = view_of(data, look)
+        above = filter(None, [look.title, *view.preamble])
+        table = TextTable(view.table(SAVED, summary=False))
+        numbers = [*map(Paragraph, above), table, *map(Paragraph, view.notes)]
         pictures = "".join(
             f'<div class="rpg-{name}" style="display:none" aria-hidden="true">'
-            f"{markup.figure(self.view, arrange(self.view, width, Scale()))}</div>"
+            f"{markup.figure(view, arrange(view, width, Scale()))}</div>"
             for name, width in _LAYOUTS.items()
         )
-        numbers = "".join(block.html() for block in self._numbers())
-        return f'<div class="rpg-figure">{pictures}<div class="rpg-spoken">{numbers}</div></div>'
-
-    def markdown(self) -> str:
-        return "\n\n".join(block.markdown() for block in self._numbers())
-
-    def plain(self) -> str:
-        return "\n".join(block.plain() for block in self._numbers())
-
-    def _numbers(self) -> list[Paragraph | TextTable]:
-        view = self.view
-        above = filter(None, [view.look.title, *view.readings, view.quantity])
-        table = TextTable(view.table(SAVED, summary=False))
-        return [*map(Paragraph, above), table, *map(Paragraph, view.notes)]
-
-
-class Verbatim(NamedTuple):
-    text: str
-
-    def html(self) -> str:
-        return f"<details><summary>Show it</summary><pre>{escape(self.text)}</pre></details>"
-
-    def markdown(self) -> str:
-        return textwrap.indent(self.text, "    ")  # a fence could be closed by the text itself
-
-    def plain(self) -> str:
-        return self.text
-
-
-Block = Heading | Paragraph | Items | TextTable | Chart | Verbatim
+        spoken = f'<div class="rpg-spoken">{"".join(block.html for block in numbers)}</div>'
+        self.html = f'<div class="rpg-figure">{pictures}{spoken}</div>'
+        self.markdown = "\n\n".join(block.markdown for block in numbers)
+        self.plain = "\n".join(block.plain for block in numbers)
 
 
 class Document(ABC):
@@ -162,33 +125,27 @@ class Document(ABC):
         return next(block.text for block in self._blocks if isinstance(block, Heading))
 
     def as_text(self) -> str:
-        return "\n\n".join(block.plain() for block in self._blocks)
+        return "\n\n".join(block.plain for block in self._blocks)
 
     def as_markdown(self) -> str:
-        return "\n\n".join(block.markdown() for block in self._blocks)
+        return "\n\n".join(block.markdown for block in self._blocks)
 
     def as_html(self) -> str:
-        """The page as an element that fits any width, and is styled by `markup.STYLE`."""
-        body = "\n".join(block.html() for block in self._blocks)
+        """The page as an element that fits any width, and is styled by markup.css."""
+        body = "\n".join(block.html for block in self._blocks)
         # The last two classes stop MathJax from typesetting whatever lies between dollar signs.
         return f'<div class="rpg-page tex2jax_ignore mathjax_ignore">{body}</div>'
 
     def as_file(self) -> str:
         """The page as a whole HTML file that needs nothing else."""
-        return (
-            '<!doctype html><html lang="en"><meta charset="utf-8">'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f"<title>{escape(self.heading)}</title>"
-            "<style>:root { color-scheme: light dark; font-family: system-ui, sans-serif; } "
-            "body { max-width: 46em; margin: 1em auto; padding: 0 1em; }</style>"
-            f"<body>{self._repr_html_()}</body></html>"
-        )
+        style = "body { max-width: 46em; margin: 1em auto; padding: 0 1em }"
+        return markup.html_file(self.heading, style, self._repr_html_())
 
     def __repr__(self) -> str:
         return self.as_text()
 
     def _repr_html_(self) -> str:
-        return f"<style>{markup.STYLE}</style>{self.as_html()}"
+        return f"<style>{markup.asset('markup.css')}</style>{self.as_html()}"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page as one ".html" file that needs nothing else, or as ".md" for a forum."""

@@ -2,9 +2,13 @@
 
 import functools
 import io
+from collections.abc import Callable
 from typing import Any
 
 import numpy
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+from IPython.lib.pretty import RepresentationPrinter
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -14,7 +18,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import AutoLocator, FuncFormatter
-from matplotlib.transforms import ScaledTranslation, Transform
+from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 from PIL import Image
 
 from rpgrules.views.layout import Layout
@@ -29,7 +33,6 @@ Keywords = dict[str, Any]
 _DPI, _EDGE, _GAP = 100, 8, 12
 _POINTS = 72 / _DPI  # in a pixel
 _GREY = "#555555"
-_DASHES = ((), (3.5, 2), (1, 1.5), (4.5, 1.5, 1, 1.5), (6.5, 2), (2.5, 1, 0.5, 1, 0.5, 1))
 _ASIAN = "\u2e80"  # where the East Asian scripts begin
 _WIDE_FONTS = (
     *("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Hiragino Sans"),
@@ -60,21 +63,19 @@ def _tall(text: str) -> int:
 
 def _stroke(pen: Pen) -> Keywords:
     marker = "" if pen.marker is None else "os^Dv<>"[pen.marker % 7]
-    dashes = _DASHES[(pen.dash or 0) % len(_DASHES)]
-    return {"color": pen.colour, "marker": marker, "ms": 4, "ls": (0, dashes) if dashes else "-"}
+    dashes = (0, [length / 2 for length in pen.dashes]) if pen.dashes else "-"
+    return {"color": pen.colour, "marker": marker, "ms": 4, "ls": dashes}
 
 
 def draw(ax: Axes, chart: Layout, title: str) -> None:
     """Draw all of a chart that belongs to its axes."""
     for bar in chart.bars:
         ax.add_patch(Rectangle((bar.x, bar.y), bar.width, bar.height, fc=bar.colour, lw=0))
-    if chart.cells:
-        cells = [Rectangle((cell.x, cell.y), 1, 1) for cell in chart.cells]
-        colours = [cell.colour for cell in chart.cells]
-        ax.add_collection(PatchCollection(cells, fc=colours, ec="white", lw=0.5))
-    if chart.gauges:
-        gauges = [Rectangle((box.x, box.y), box.width, box.height) for box in chart.gauges]
-        ax.add_collection(PatchCollection(gauges, fc=[box.colour for box in chart.gauges], lw=0))
+    for boxes, edge in (chart.cells, 0.5), (chart.gauges, 0):
+        if boxes:
+            shapes = [Rectangle((box.x, box.y), box.width, box.height) for box in boxes]
+            colours = [box.colour for box in boxes]
+            ax.add_collection(PatchCollection(shapes, fc=colours, ec="white", lw=edge))
     for line in chart.lines:
         style = f"steps-{line.steps}" if line.steps else "default"
         ys = numpy.where(numpy.isfinite(line.ys), line.ys, numpy.nan)
@@ -92,16 +93,12 @@ def draw(ax: Axes, chart: Layout, title: str) -> None:
         ax.text(label.x, label.y, label.text, **look)
     ax.spines[["top", "right"]].set_visible(False)
     ax.set_axisbelow(True)
-    _draw_axis(ax, "x", chart.x, chart.width - chart.left - RIGHT)
+    _draw_axis(ax, "x", chart.x, chart.room)
     _draw_axis(ax, "y", chart.y, max(chart.height, 120))
     # Not every East Asian font has a bold face.
     bold = {"weight": "bold", "fontfamily": "DejaVu Sans"} if max(title + " ") < _ASIAN else {}
-    ax.set_title(
-        wrapped(title, 0.74 * (chart.width - chart.left)),
-        loc="left",
-        y=1.0,
-        **_plain(size=10, **bold),
-    )
+    title = wrapped(title, 0.74 * (chart.width - chart.left))
+    ax.set_title(title, loc="left", y=1.0, **_plain(size=10, **bold))
 
 
 def _draw_axis(ax: Axes, name: str, axis: Axis, room: float) -> None:
@@ -110,8 +107,10 @@ def _draw_axis(ax: Axes, name: str, axis: Axis, room: float) -> None:
     (ax.set_xlim if name == "x" else ax.set_ylim)(axis.low, axis.high)
     side.set_label_text(wrapped(axis.label, room), **_plain())
     side.set_tick_params(length=2, pad=2, labelsize=FONT * _POINTS)
-    side.grid(**({"color": "#dddddd"} if axis.rules else {"visible": False}))
-    if (unit := axis.unit) is not None:  # a number line follows if a user gives it other limits
+    unit = axis.unit
+    is_ruled = name == "y" and unit is not None
+    side.grid(**({"color": "#dddddd"} if is_ruled else {"visible": False}))
+    if unit is not None:  # a number line follows if a user gives it other limits
         side.set_major_formatter(FuncFormatter(lambda at, _: write_tick(at, unit)))
         ax.callbacks.connect(f"{name}lim_changed", lambda _: side.set_major_locator(AutoLocator()))
 
@@ -146,26 +145,18 @@ def add_note(ax: Axes, text: str, left: float, down: float) -> None:
 class Picture(Figure):
     """A chart on a page of its own: settings above, legend and notes below, and maybe a table."""
 
-    def __init__(
-        self,
-        chart: Layout,
-        title: str,
-        settings: str = "",
-        rows: TextRows | None = None,
-        axes: type[Axes] = Axes,
-    ) -> None:
+    def __init__(self, chart: Layout, title: str, settings: str = "", rows: TextRows | None = None):
         super().__init__(dpi=_DPI, facecolor="white")
         self._agg = FigureCanvasAgg(self)
-        self.chart = ax = self.add_axes(axes(self, (0, 0, 1, 1), facecolor="white"))
-        draw(ax, chart, title)
+        inches = Affine2D().scale(1 / _DPI, -1 / _DPI) + self.dpi_scale_trans
+        self._from_top_left = inches + ScaledTranslation(0, 1, self.transFigure)  # type: ignore[arg-type]
+        self.chart = ax = ChartAxes(self, (0, 0, 1, 1), facecolor="white")
+        draw(self.add_axes(ax), chart, title)
         left = _EDGE + _tall(ax.get_ylabel()) + 4 + chart.left
-        wide, high = (
-            chart.width - chart.left - RIGHT,
-            max(chart.height, text_width(ax.get_ylabel())),
-        )
-        width, room = left + wide + RIGHT, left + wide - _EDGE
+        wide, high = chart.room, max(chart.height, text_width(ax.get_ylabel()))
+        room = left + wide - _EDGE
         above = "\n".join(wrapped(line, room) for line in [settings, *chart.readings] if line)
-        notes = [wrapped(note, room) for note in chart.notes]
+        self._write(_EDGE, _EDGE, above, color=_GREY, va="top")
         top = _EDGE + _tall(above) + 1.3 * _tall(ax.get_title("left")) + 14
         down: float = chart.bottom + _tall(ax.get_xlabel()) + 12
         if chart.keys:
@@ -173,39 +164,33 @@ class Picture(Figure):
             place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": under}
             legend = add_legend(ax, chart, room, frameon=False, borderaxespad=0, **place)
             down += legend.get_window_extent(self._agg.get_renderer()).height  # type: ignore[no-untyped-call]
-        for note in notes:
+        for note in (wrapped(note, room) for note in chart.notes):
             add_note(ax, note, left - _EDGE, down)
             down += _tall(note) + 2
-        self._texts: list[tuple[float, float, str, Keywords]] = []
-        self._stripes: list[tuple[float, float, float, float]] = []
-        if above:
-            self._texts.append((_EDGE, _EDGE, above, {"color": _GREY, "va": "top"}))
-        width, height = self._set_table(rows or [], width, top + high + down + _EDGE)
+        width, height = left + wide + RIGHT, top + high + down + _EDGE
+        if rows:
+            width, height = self._add_table(rows, width, height)
         self.set_size_inches(width / _DPI, height / _DPI)
         ax.set_position((left / width, 1 - (top + high) / height, wide / width, high / height))
-        for x, y, text, look in self._texts:
-            self.text(x / width, 1 - y / height, text, **_plain(**look))
-        for x, y, across, deep in self._stripes:
-            corner, extent = (x / width, 1 - y / height), (across / width, -deep / height)
-            self.add_artist(Rectangle(corner, *extent, fc="#dde3ea", zorder=0))
 
-    def _set_table(self, rows: TextRows, width: float, height: float) -> tuple[float, float]:
+    def _write(self, x: float, y: float, text: str, **look: object) -> None:
+        if text:
+            self.text(x, y, text, **_plain(transform=self._from_top_left, **look))
+
+    def _add_table(self, rows: TextRows, width: float, height: float) -> tuple[float, float]:
         """Put a table beside the chart or, if it is wide, below. Returns the picture's size."""
-        if not rows:
-            return width, height
         body = [max(map(text_width, column)) for column in zip(*rows[1:], strict=True)]
         rooms = [max(w, 80 if i else 130) for i, w in enumerate(body)]
         heading = [wrapped(text, w, False) for text, w in zip(rows[0], rooms, strict=True)]
         widths = [max(w, text_width(text)) + _GAP for text, w in zip(heading, body, strict=True)]
         left, y = (width, float(_EDGE)) if sum(widths) < 400 else (_EDGE, height)
+        stripe: Keywords = {"fc": "#dde3ea", "zorder": 0, "transform": self._from_top_left}
         for i, row in enumerate([heading, *rows[1:]]):
             deep = max(LINE, *map(_tall, row)) + 1
             if i % 2 == 0:
-                self._stripes.append((left, y, sum(widths) + 4, deep))
+                self.add_artist(Rectangle((left, y), sum(widths) + 4, deep, **stripe))
             for right, cell in zip(numpy.cumsum(widths), row, strict=True):
-                if cell:
-                    look = {"ha": "right", "va": "baseline"}
-                    self._texts.append((left + right, y + deep - 4, cell, look))
+                self._write(left + right, y + deep - 4, cell, ha="right", va="baseline")
             y += deep
         return max(width, left + sum(widths) + 2 * _EDGE), max(height, y + _EDGE)
 
@@ -216,3 +201,38 @@ class Picture(Figure):
         image = Image.fromarray(pixels).convert("RGB")
         image.quantize(256, Image.Quantize.FASTOCTREE).save(out, "png")
         return out.getvalue()
+
+
+class ChartAxes(Axes):
+    """Axes that show their picture in a notebook."""
+
+    _shown = False
+    _numbers: Callable[[], str] = str
+
+    def show_after_cell(self, numbers: Callable[[], str]) -> None:
+        """Have the chart shown even if it is not its cell's last line, as pyplot would.
+
+        Its `numbers` are saved with it, as the text that nbval checks.
+        """
+        self._numbers = numbers
+        shell = get_ipython()
+        if shell is None:
+            return
+
+        def show() -> None:
+            shell.events.unregister("post_execute", show)
+            if not self._shown:
+                display(self)
+
+        shell.events.register("post_execute", show)
+
+    def _repr_png_(self) -> bytes:
+        assert isinstance(self.figure, Picture)
+        self._shown = True
+        return self.figure.png()
+
+    def _repr_pretty_(self, printer: RepresentationPrinter, cycle: bool) -> None:
+        printer.text(f"{self!r}\n{self._numbers()}")
+
+    def __repr__(self) -> str:
+        return f"<Chart: {' '.join(self.get_title(loc='left').split())}>"

@@ -1,10 +1,5 @@
 """`plot`: charts fit for a rulebook."""
 
-from collections.abc import Callable
-
-from IPython.core.getipython import get_ipython
-from IPython.display import display
-from IPython.lib.pretty import RepresentationPrinter
 from matplotlib.axes import Axes
 
 from rpgrules.views import picture
@@ -42,8 +37,7 @@ def plot(
     """
     view = view_of(read(result, heat), Look(title, xlabel, ylabel, legend, showing, percent, heat))
     if ax is None:
-        own = picture.Picture(arrange(view, WIDTH, Scale()), view.title, axes=ChartAxes).chart
-        assert isinstance(own, ChartAxes)
+        own = picture.Picture(arrange(view, WIDTH, Scale()), view.title).chart
         own.show_after_cell(lambda: view.text(summary=False))
         return own
     width = max(int(100 * ax.bbox.width / ax.figure.dpi), 200)
@@ -55,37 +49,3 @@ def plot(
     if chart.notes:
         picture.add_note(ax, wrapped(" ".join(chart.notes), width), 0, chart.bottom + LINE + 8)
     return ax
-
-
-class ChartAxes(Axes):
-    """Axes that show their picture in a notebook."""
-
-    _shown = False
-    _numbers: Callable[[], str] = str
-
-    def show_after_cell(self, numbers: Callable[[], str]) -> None:
-        """Have the chart shown even if it is not its cell's last line, as pyplot would.
-
-        Its `numbers` are saved with it, as the text that nbval checks.
-        """
-        self._numbers = numbers
-        if (shell := get_ipython()) is None:
-            return
-
-        def show() -> None:
-            shell.events.unregister("post_execute", show)
-            if not self._shown:
-                display(self)
-
-        shell.events.register("post_execute", show)
-
-    def _repr_png_(self) -> bytes:
-        assert isinstance(self.figure, picture.Picture)
-        self._shown = True
-        return self.figure.png()
-
-    def _repr_pretty_(self, printer: RepresentationPrinter, cycle: bool) -> None:
-        printer.text(f"{self!r}\n{self._numbers()}")
-
-    def __repr__(self) -> str:
-        return f"<Chart: {' '.join(self.get_title(loc='left').split())}>"

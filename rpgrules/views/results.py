@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import sympy
@@ -64,33 +64,21 @@ def _read_labelled(result: Mapping[object, object], heat: bool) -> Data:
     """A curve, or several results. One that is an error, or too large, does not stop the others."""
     errors = {x: part for x, part in result.items() if isinstance(part, Exception)}
     good = {x: part for x, part in result.items() if x not in errors}
-    if not any(map(_is_series, good.values())):
-        _refuse_if_none(good, errors)
-        return Data([curve(good)], left_out=_in_words(errors))
+    is_curve = not any(map(_is_series, good.values()))
     parts = {}
-    for label, part in zip(distinct_names(good), good.values(), strict=True):
+    for label, part in () if is_curve else zip(distinct_names(good), good.values(), strict=True):
         if not _is_series(part):
             raise TypeError(f"{label!r} is a single value among curves: make them all alike")
         try:
             parts[label] = read(part, heat)
         except (TooLarge, _TooManyPoints) as error:
             errors[label] = error
-    _refuse_if_none(parts, errors)
-    data = overlay(parts)
-    return replace(data, left_out=(*data.left_out, *_in_words(errors)))
-
-
-def _refuse_if_none(good: Sized, errors: Mapping[object, Exception]) -> None:
-    if errors and not good:
+    causes = [str(y) if str(x) in str(y) else f"{x}: {y}" for x, y in errors.items()]
+    if errors and not (good if is_curve else parts):
         first, *others = errors.values()
-        raise ValueError("\n".join(_in_words(errors))) if others else first
-
-
-def _in_words(errors: Mapping[object, Exception]) -> tuple[str, ...]:
-    return tuple(
-        str(error) if str(label) in str(error) else f"{label}: {error}"
-        for label, error in errors.items()
-    )
+        raise ValueError("\n".join(causes)) if others else first
+    data = Data([curve(good)]) if is_curve else overlay(parts)
+    return replace(data, left_out=(*data.left_out, *causes))
 
 
 def _is_series(result: object) -> bool:

@@ -30,8 +30,28 @@ _STYLES: dict[str, Callable[[Number], str]] = {
     "percent": percent,
     "decimal": decimal,
     "exact fraction": short,
+    "whole fraction": digits,  # an exact fraction in a file, where it is never shortened
     "1 in N": _one_in,
 }
+
+
+def write(y: Value, style: str) -> str:
+    """One value of a table."""
+    if y is None or isinstance(y, str):
+        return y or ""
+    if isinstance(y, AdviceCell):
+        return repr(y)
+    if isinstance(y, _Root):
+        return decimal(y, 3)
+    if not math.isfinite(size(y)) and not isinstance(y, sympy.Rational):
+        return decimal(y)
+    return _STYLES[style](y)
+
+
+def write_point(series: DataSeries, x: Outcome, style: str) -> str:
+    """One value of a series, with its interval if it is an estimate."""
+    ends = " to ".join(write(end, style) for end in series.interval(x) or ())
+    return write(series.points.get(x), style) + (ends and f" ({ends})")
 
 
 def _styles(data: Data, look: Look) -> list[str]:
@@ -52,21 +72,17 @@ def view_of(
         raise ValueError(f"Showing {look.showing!r} needs distributions, or a dict of them")
     showing = look.showing if data.has_tails else "exactly"
     styles = _styles(data, look)
-    chances = styles[:1] == ["percent"]
-    ylabel = look.ylabel or data.ylabel or ("Chance" if chances else "Value")
-    settled = Look(
-        title=look.title,
+    ylabel = look.ylabel or data.ylabel or ("Chance" if styles[:1] == ["percent"] else "Value")
+    settled = replace(
+        look,
         xlabel=look.xlabel or data.xlabel or ("Outcome" if data.is_odds else ""),
         ylabel=f"{ylabel} of {showing} this" if data.has_tails else ylabel,
         legend=look.legend or data.legend,
         showing=showing,
-        percent=chances,
         heat=look.heat or data.has_words,
-        compact=look.compact,
     )
     remarks = (*data.left_out, *remarks)
-    view = View(data.shown(showing), settled, styles, "decimal", settings, remarks)
-    return view.in_style(style)
+    return View(data.shown(showing), settled, styles, settings, remarks, style)
 
 
 @dataclass(frozen=True)
@@ -77,40 +93,50 @@ class View:
     look: Look
     styles: list[str]
     """The ways that its values can be written, the usual one first."""
-    style: str
     settings: str
     """The settings that all its series share, in words."""
     remarks: tuple[str, ...]
     """Warnings that came up in working it out."""
+    wanted_style: str
 
-    def in_style(self, style: str) -> "View":
-        """The same numbers written another way, or in the usual way if that one does not fit."""
-        usual = self.styles[0] if self.styles else self.style
-        style = style if style in self.styles else usual
-        return replace(
-            self, style=style, look=replace(self.look, percent="percent" in (usual, style))
-        )
+    @cached_property
+    def style(self) -> str:
+        """How its values are written: as the reader wants, if that fits them."""
+        if self.wanted_style in self.styles:
+            return self.wanted_style
+        return self.styles[0] if self.styles else "decimal"
+
+    @cached_property
+    def in_percent(self) -> bool:
+        """Whether its chart is in percent, which that of chances is in any style."""
+        return "percent" in [*self.styles[:1], self.style]
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.in_percent else ""
 
     @property
     def title(self) -> str:
         look = self.look
         return look.title or " by ".join(filter(None, (look.ylabel, look.xlabel.lower())))
 
-    def write(self, y: Value, whole: bool = False) -> str:
-        """One value in the view's style. A long fraction is shortened, unless wanted `whole`."""
-        if y is None or isinstance(y, str):
-            return y or ""
-        if isinstance(y, AdviceCell):
-            return repr(y)
-        if not math.isfinite(size(y)) and not isinstance(y, sympy.Rational):
-            return decimal(y)
-        return digits(y) if whole and self.style == "exact fraction" else _STYLES[self.style](y)
+    def caption(self, y: Value) -> str:
+        """A value in as few characters as will do, for a bar or a cell."""
+        if y is None or isinstance(y, AdviceCell):
+            return str(y or "")
+        if self.in_percent and math.isfinite(size(y)):
+            return f"{size(y):.0%}" if 0.01 <= abs(size(y)) <= 0.99 else percent(y)
+        return decimal(y, 3)
 
-    def write_point(self, series: DataSeries, x: Outcome, whole: bool = False) -> str:
-        """One value of a series, with its interval if it is an estimate."""
-        interval = series.interval(x)
-        ends = " to ".join(map(self.write, interval or ()))
-        return self.write(series.points.get(x), whole) + (ends and f" ({ends})")
+    def tip(self, x: Outcome, series: list[DataSeries]) -> str:
+        """What hovering shows: the values at one x."""
+        style = "percent" if self.in_percent else "decimal"
+        lines = [
+            f"{each.label or self.look.ylabel}: {write_point(each, x, style)}"
+            for each in series
+            if each.points.get(x) is not None
+        ]
+        return "\n".join([f"{self.look.xlabel} {self.data.x_names[x]}".strip(), *lines]).strip()
 
     @cached_property
     def readings(self) -> list[str]:
@@ -119,10 +145,10 @@ class View:
         for each in self.data.series:
             if each.odds is not None and each.odds.reading:
                 labels.setdefault((each.odds._label(), each.odds.reading), []).append(each.label)
-        readings = []
-        for (roll, words), (label, *others) in labels.items():
-            readings.append(f"{label if label and not others else roll}: {words}")
-        return readings
+        return [
+            f"{label if label and not others else roll}: {words}"
+            for (roll, words), (label, *others) in labels.items()
+        ]
 
     @cached_property
     def notes(self) -> list[str]:
@@ -171,29 +197,28 @@ class View:
         ]
 
     def table(self, most: int | None = None, whole: bool = False, summary: bool = True) -> TextRows:
-        """The table as text. Past `most` rows, the middle ones are left out and counted."""
+        """The table as text. Past `most` rows, the middle ones are left out and counted.
+
+        A long fraction is shortened, unless it is wanted `whole`.
+        """
         heading, rows = self.values
         if most and len(rows) > most + 1:
             half = most // 2
             blanks: list[Value] = [None] * len(heading[1:])
             gap = f"({len(rows) - 2 * half:,} more)", blanks
             rows = [*rows[:half], gap, *rows[-half:]]
-        amounts = self if self.style == "exact fraction" else replace(self, style="decimal")
-
-        def figure(y: Value) -> str:
-            return decimal(y, 3) if isinstance(y, _Root) else amounts.write(y, whole)
-
-        def row(x: Outcome, ys: list[Value]) -> list[str]:
+        is_exact = self.style == "exact fraction"
+        style = "whole fraction" if is_exact and whole else self.style
+        table = [heading]
+        for name, ys in self.summary if summary else ():
+            table.append([name, *(write(y, style if is_exact else "decimal") for y in ys)])
+        for x, ys in rows:
             if self.look.heat or x not in self.data.x_names:
-                return [x, *(self.write(y, whole) for y in ys)]
-            cells = (self.write_point(each, x, whole) for each in self.data.series)
-            return [self.data.x_names[x], *cells]
-
-        return [
-            heading,
-            *([name, *map(figure, ys)] for name, ys in (self.summary if summary else ())),
-            *(row(x, ys) for x, ys in rows),
-        ]
+                table.append([x, *(write(y, style) for y in ys)])
+            else:
+                cells = (write_point(each, x, style) for each in self.data.series)
+                table.append([self.data.x_names[x], *cells])
+        return table
 
     @property
     def quantity(self) -> str:
@@ -201,11 +226,15 @@ class View:
         named = self.look.heat or any(each.label for each in self.data.series)
         return self.look.ylabel if named and self.look.ylabel != "Value" else ""
 
+    @property
+    def preamble(self) -> list[str]:
+        """What a reader needs before the table."""
+        return [line for line in [self.settings, *self.readings, self.quantity] if line]
+
     def text(self, summary: bool = True) -> str:
         """The settings and the numbers, for readers with no picture and for nbval."""
         table = text_table(self.table(SAVED, summary=summary))
-        lines = self.settings, *self.readings, self.quantity, table, *self.remarks
-        return "\n".join(filter(None, lines))
+        return "\n".join([*self.preamble, table, *self.remarks])
 
 
 def _advice_notes(values: list[Value]) -> list[str]:

@@ -35,8 +35,8 @@ def test_an_estimate_is_drawn_and_written_with_its_interval():
     chart = Chart({"best": 0.6, "never seen": 0.0}, Look(percent=True), intervals)
     laid = arrange(chart.view, 300, Scale())
     assert [whisker.xs for whisker in laid.whiskers] == [(0.5, 0.7)] and laid.x.high >= 0.7
-    assert "60.00% (50.00% to 70.00%)" in chart.plain() and "95% interval" in chart.plain()
-    assert "nan" not in chart.html()
+    assert "60.00% (50.00% to 70.00%)" in chart.plain and "95% interval" in chart.plain
+    assert "nan" not in chart.html
 
 
 @pytest.mark.parametrize(
@@ -45,12 +45,12 @@ def test_an_estimate_is_drawn_and_written_with_its_interval():
 def test_text_stays_text_in_markdown(text):
     blocks = Paragraph(text), Items([text]), TextTable([["a"], [text]])
     for block, tag in zip(blocks, ("p", "li", "td"), strict=True):
-        html = mistune.html(block.markdown())
+        html = mistune.html(block.markdown)
         assert re.findall(f"<{tag}[^>]*>(.*)</{tag}>", html) == [text.replace(">", "&gt;")]
 
 
 def test_a_chart_of_a_roll_says_how_it_was_read():
-    assert dice("2d6").reading in Chart(dice("2d6")).plain()
+    assert dice("2d6").reading in Chart(dice("2d6")).plain
 
 
 @pytest.mark.slow
@@ -61,6 +61,6 @@ sys.modules.update(dict.fromkeys(["numpy", "scipy", "pandas", "matplotlib", "IPy
 from rpgrules import End, Game
 from rpgrules.views.document import Chart
 game = Game(lambda _, table: End(table.choose("go", ["in", "out"])), 0)
-print(Chart(game.best(ending="in").grid("state")).html())
+print(Chart(game.best(ending="in").grid("state")).html)
 """
     assert "in (gains 1)" in subprocess.check_output([sys.executable, "-c", code], text=True)

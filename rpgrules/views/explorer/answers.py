@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rpgrules.views import markup
 from rpgrules.views.data import Data, Look, overlay
 from rpgrules.views.document import Document
-from rpgrules.views.explorer.controls import Panel, Positions
+from rpgrules.views.explorer.controls import Panel, Position, Positions
 from rpgrules.views.explorer.problems import without_code
 from rpgrules.views.explorer.state import Json, ReaderState
 from rpgrules.views.layout import Scale, arrange
@@ -29,12 +29,6 @@ class Page:
 
     def text(self) -> str:
         return "\n".join(filter(None, (self.settings, *self.remarks, self.document.as_text())))
-
-
-@dataclass(frozen=True)
-class _Result:
-    content: Data | Document
-    warnings: list[str]
 
 
 def as_html(view: View | Page, width: int, scale: Scale) -> str:
@@ -60,32 +54,33 @@ class Answers:
         self.function, self.panel, self.look = function, panel, look
         self.at = functools.lru_cache(maxsize=256)(self._call)
 
-    def _call(self, positions: Positions) -> _Result:
-        with warnings.catch_warnings(record=True) as caught:  # or the reader would never see them
+    def _call(self, /, **positions: Position) -> tuple[Data | Document, list[str]]:
+        """The result, and the warnings that came with it, which the reader would never see."""
+        with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             result = self.function(**self.panel.arguments(positions))
             content = result if isinstance(result, Document) else read(result, self.look.heat)
-        return _Result(content, [str(x.message) for x in caught if x.category is UserWarning])
+        return content, [str(each.message) for each in caught if each.category is UserWarning]
 
     def can_pin(self, positions: Positions) -> bool:
         """Whether these settings give a chart, with nothing in it refused."""
         try:
-            content = self.at(positions).content
+            content, _ = self.at(**positions)
         except Exception:
             return False
         return isinstance(content, Data) and not content.left_out
 
     def view(self, state: ReaderState, plain: bool) -> View | Page:
         """The result beside those that are pinned. Raises what the function raises."""
-        now = self.at(state.positions).content
+        now, _ = self.at(**state.values)
         shared, settings, notes = self.compared(state)
-        results = {label: self.at(each) for label, each in settings.items()}
-        remarks = [text for result in results.values() for text in result.warnings]
+        results = {label: self.at(**each) for label, each in settings.items()}
+        remarks = [text for _, warned in results.values() for text in warned]
         remarks = [without_code(text, self.panel) if plain else text for text in remarks]
         remarks = [*filter(None, dict.fromkeys(remarks)), *notes]
         if isinstance(now, Document):
             return Page(now, self.look.title, shared, remarks)
-        data = overlay({k: r.content for k, r in results.items() if isinstance(r.content, Data)})
+        data = overlay({label: x for label, (x, _) in results.items() if isinstance(x, Data)})
         if plain:
             data = replace(data, left_out=tuple(without_code(x, self.panel) for x in data.left_out))
         look = replace(self.look, showing=state.showing) if data.is_odds else self.look
@@ -96,30 +91,31 @@ class Answers:
 
         A pin that has lost its answer, as it may when the function is edited, is left out.
         """
-        is_chart = isinstance(self.at(state.positions).content, Data)
-        names, notes = {}, []
-        for number, pin in enumerate(state.pins if is_chart else (), 1):
+        now, _ = self.at(**state.values)
+        named, notes = {}, []
+        for number, pin in enumerate(state.pins if isinstance(now, Data) else (), 1):
             if self.can_pin(pin):
-                names[pin] = f"pin {number}"
+                named[f"pin {number}"] = pin
             else:
                 notes.append(f"Pin {number} has no answer, so it is left out.")
-        names.setdefault(state.positions, "now")
-        shared = set(state.positions).intersection(*names)
-        boxes = {k for each in names for k, at in set(each) - shared if self._is_wordy(each, k)}
+        if state.values not in named.values():
+            named["now"] = state.values
+        differ = {key for each in named.values() for key in each if each[key] != state.values[key]}
+        wordy = {key for each in named.values() for key in differ if self._is_wordy(each, key)}
         apart: dict[str, Positions] = {}
-        for each, name in names.items():
-            label = self.panel.describe(p for p in each if p not in shared and p[0] not in boxes)
-            if boxes or label in apart:
+        for name, each in named.items():
+            label = self.panel.describe(each, differ - wordy)
+            if wordy or label in apart:
                 label = f"{name}; {label}" if label else name
-            if boxes:
-                typed = self.panel.describe(p for p in each if p[0] in boxes)
-                notes.append(f"{typed} ({name})")
+            if wordy:
+                notes.append(f"{self.panel.describe(each, wordy)} ({name})")
             apart[label] = each
-        return self.panel.describe(p for p in state.positions if p in shared), apart, notes
+        return self.panel.describe(state.values, state.values.keys() - differ), apart, notes
 
     def _is_wordy(self, positions: Positions, key: str) -> bool:
         """Whether this is a text box that is too long for a label, or names the series anyway."""
-        text, data = dict(positions)[key], self.at(positions).content
-        if not isinstance(text, str) or not isinstance(data, Data):
+        data, _ = self.at(**positions)
+        if self.panel.controls[key].kind != "text" or not isinstance(data, Data):
             return False
+        text = str(positions[key])
         return len(text) > _LONGEST_LABEL or any(s.label and s.label in text for s in data.series)

@@ -4,7 +4,7 @@ import dataclasses
 import enum
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -20,8 +20,8 @@ from rpgrules.odds.distribution import adopted
 _UNSET = object()
 _MOST_NEIGHBOURS = 24  # a notch each way for a dozen controls
 Position = int | float | str
-"""Where a control stands: a number, a tick, some text, or the index of an option."""
-Positions = tuple[tuple[str, Position], ...]
+"""Where a control stands: a number, a tick, some text, or the label of an option."""
+Positions = dict[str, Position]
 """Where each control stands, by its key."""
 
 
@@ -35,16 +35,19 @@ class Control:
     position: Position
     places: Sequence[Position] = ()
     """Where it can stand, unless it is a box that is typed in."""
-    options: Sequence[str] = ()
-    """What a selector lists. No two are alike."""
-    settings: Sequence[object] = ()
-    """What the function gets for each option."""
+    settings: Mapping[Position, object] = dataclasses.field(default_factory=dict)
+    """What the function gets for each option of a selector."""
     on_move: Callable[[], None] = dataclasses.field(default=lambda: None, repr=False)
+
+    @property
+    def options(self) -> list[str]:
+        """What a selector lists."""
+        return list(map(str, self.settings))
 
     @property
     def value(self) -> Position:
         """Where it stands. For a selector that is an index, but it can be set by label too."""
-        return self.position
+        return self.places.index(self.position) if self.settings else self.position
 
     @value.setter
     def value(self, value: object) -> None:
@@ -62,37 +65,32 @@ class Control:
         return {"checkbox": "True or False", "text": "text", "number": "a number"}[self.kind]
 
     def find(self, value: Any) -> Position | None:
-        """The position for a value, or for an option's label. None if the control has no such."""
-        if self.kind == "text":
-            return value if isinstance(value, str) else None
+        """The position for a value, or for an option's index. None if the control has no such."""
         if isinstance(value, str):
-            return self.options.index(value) if value in self.options else None
+            return value if self.kind == "text" or value in self.settings else None
         if not (isinstance(value, bool) or is_number(value)) or not abs(value) < math.inf:
             return None
         if self.kind == "number":
             return float(value)
-        return self.places[self.places.index(value)] if value in self.places else None
+        values = range(len(self.places)) if self.settings else self.places
+        return self.places[values.index(value)] if value in values else None
 
     def setting(self, position: Position) -> object:
         """What the function gets."""
-        return self.settings[int(position)] if self.options else position
-
-    def written(self, position: Position) -> Position:
-        """A position as it is sent and stored: an option by its label, since its index may move."""
-        return self.options[int(position)] if self.options else position
+        return self.settings.get(position, position)
 
     def text(self, position: Position) -> str:
         """A position in words, on one line."""
         if self.kind == "checkbox":
             return "yes" if position else "no"
-        return "; ".join(filter(str.strip, str(self.written(position)).splitlines()))
+        return "; ".join(filter(str.strip, str(position).splitlines()))
 
     def described(self) -> dict[str, object]:
         """What the script needs to draw it."""
         about: dict[str, object] = {"kind": self.kind, "label": self.label}
         if self.kind == "slider" and isinstance(self.places, range):
             return about | {"min": self.places[0], "max": self.places[-1], "step": self.places.step}
-        return about | {"options": list(self.options)}
+        return about | {"options": self.options}
 
 
 def _label(option: object) -> str:
@@ -110,12 +108,12 @@ def _selector(name: str, label: str, spec: Iterable[object], start: object) -> C
     pairs = list(spec.items()) if isinstance(spec, Mapping) else [(item, item) for item in spec]
     if not pairs:
         raise ValueError(f"{name} must offer at least one value")
-    options: dict[str, object] = {}
+    options: dict[Position, object] = {}
     for number, (option, setting) in enumerate(pairs, 1):
         text = _label(option)
         options[f"{text} ({number})" if text in options else text] = setting
     index = next((i for i, pair in enumerate(pairs) if _is_among(start, pair)), 0)
-    return Control("selector", label, index, range(len(pairs)), [*options], [*options.values()])
+    return Control("selector", label, list(options)[index], list(options), options)
 
 
 def _control(name: str, label: str, spec: object, start: object) -> Control | None:
@@ -182,32 +180,35 @@ class Panel:
         except TypeError as error:
             raise TypeError(f"The controls do not fit the function: {error}") from None
         self.controls: dict[str, Control] = {}
-        self._fixed: dict[str, Any] = {}
+        self._given: dict[str, Any] = dict(specs)
         for name, spec in specs.items():
             if dataclasses.is_dataclass(spec) and not isinstance(spec, Odds):
-                self._fixed[name] = rules = spec() if isinstance(spec, type) else spec
-                _doubt_bare_settings(type(rules))
-                for field in filter(lambda field: field.init, dataclasses.fields(rules)):
-                    label = labels.get(field.name) or field.metadata.get(
-                        "label", as_label(field.name)
-                    )
-                    value = initial.get(field.name, getattr(rules, field.name))
-                    control = _field_control(field, label, value)
-                    if control:
-                        self.controls[f"{name}.{field.name}"] = control
+                self._add_fields(name, spec() if isinstance(spec, type) else spec, initial, labels)
                 continue
             has_default = name in signature.parameters and not isinstance(spec, bool | str)
             start = initial.get(name, signature.parameters[name].default if has_default else _UNSET)
-            if control := _control(name, labels.get(name, as_label(name)), spec, start):
+            control = _control(name, labels.get(name, as_label(name)), spec, start)
+            if control:
                 self.controls[name] = control
-            else:
-                self._fixed[name] = spec
         for name in labels:
             self.key(name)
         for name, value in initial.items():
             control = self.controls[self.key(name)]
-            if not _is_among(value, [control.setting(control.value), control.text(control.value)]):
+            at = control.position
+            if not _is_among(value, [control.setting(at), control.text(at)]):
                 raise ValueError(f"The initial {name}, {value!r}, is not among its options")
+
+    def _add_fields(
+        self, name: str, rules: Any, initial: Mapping[str, object], labels: Mapping[str, str]
+    ) -> None:
+        self._given[name] = rules
+        _doubt_bare_settings(type(rules))
+        for field in dataclasses.fields(rules):
+            label = labels.get(field.name) or field.metadata.get("label", as_label(field.name))
+            value = initial.get(field.name, getattr(rules, field.name))
+            control = _field_control(field, label, value) if field.init else None
+            if control:
+                self.controls[f"{name}.{field.name}"] = control
 
     def key(self, name: str) -> str:
         """The key of the control for an argument or a field."""
@@ -217,29 +218,32 @@ class Panel:
         return name if name in self.controls else keys[name]
 
     def positions(self) -> Positions:
-        return tuple((key, control.position) for key, control in self.controls.items())
+        return {key: control.position for key, control in self.controls.items()}
 
-    def describe(self, positions: Iterable[tuple[str, Position]]) -> str:
-        each = ((self.controls[key], position) for key, position in positions)
-        return "; ".join(f"{control.label}: {control.text(at)}" for control, at in each)
+    def describe(self, positions: Positions, keys: Container[str] | None = None) -> str:
+        """Where the controls stand, or those with these `keys`, in words."""
+        return "; ".join(
+            f"{control.label}: {control.text(positions[key])}"
+            for key, control in self.controls.items()
+            if keys is None or key in keys
+        )
 
     def neighbours(self, positions: Positions, first: str | None) -> list[Positions]:
         """The settings with one control moved a notch: `first` both ways, then up before down."""
         moves = [(first, by) for by in (1, -1, 2) if first in self.controls]
-        moves += [(key, by) for by in (1, -1) for key in self.controls]
-        now, found = dict(positions), []
+        moves += [(key, by) for by in (1, -1) for key in self.controls if key != first]
+        found = []
         for key, by in moves:
             places = self.controls[key].places
-            if places and 0 <= places.index(now[key]) + by < len(places):
-                moved = now | {key: places[places.index(now[key]) + by]}
-                found.append(tuple(moved.items()))
-        return list(dict.fromkeys(found))[:_MOST_NEIGHBOURS]
+            if places and 0 <= places.index(positions[key]) + by < len(places):
+                found.append(positions | {key: places[places.index(positions[key]) + by]})
+        return found[:_MOST_NEIGHBOURS]
 
     def arguments(self, positions: Positions) -> dict[str, object]:
         """The function's arguments with the controls standing at `positions`."""
-        arguments = dict(self._fixed)
+        arguments = dict(self._given)
         changes: dict[str, dict[str, object]] = {}
-        for key, position in positions:
+        for key, position in positions.items():
             owner, _, name = key.rpartition(".")
             target = changes.setdefault(owner, {}) if owner else arguments
             target[name] = self.controls[key].setting(position)

@@ -2,7 +2,7 @@
 
 The script sends a request, and gets signs of progress and then one reply, all with the same `id`.
 
-request    state      what the reader has set, in the form of `state.write_state`
+request    state      what the reader has set, as a dict of the fields of `ReaderState`
            width      of the chart, in pixels
            want       "pin", "unpin", "reset", or a file: "csv", "md", "svg", "png" or "html"
            fixed      the controls that a web page leaves where they are
@@ -13,10 +13,11 @@ reply      state, html, offers (the tools that apply), code, file (its name and 
            notice or a problem for the line of status
 """
 
+import contextlib
 import copy
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from rpgrules.common.progress import reporting
@@ -24,16 +25,10 @@ from rpgrules.common.text import markdown
 from rpgrules.views.explorer import exports, offline
 from rpgrules.views.explorer.answers import Answers, Page, as_html, offers
 from rpgrules.views.explorer.as_code import as_code
+from rpgrules.views.explorer.controls import Positions
 from rpgrules.views.explorer.migration import migrate
 from rpgrules.views.explorer.problems import alert, explain
-from rpgrules.views.explorer.state import (
-    MOST_PINS,
-    Json,
-    ReaderState,
-    form,
-    read_state,
-    write_state,
-)
+from rpgrules.views.explorer.state import MOST_PINS, Json, ReaderState, form, read_state
 from rpgrules.views.layout import WIDTH, Layout, Scale, arrange
 from rpgrules.views.view import View
 
@@ -54,11 +49,10 @@ class Explorer:
         """What is shown, if there is an answer."""
         self.error: BaseException | None = None
         """What the function raised at the current settings, if anything."""
-        self._start = self._state = ReaderState(
-            self._panel.positions(), showing=answers.look.showing
-        )
+        self._start = ReaderState(self._panel.positions(), showing=answers.look.showing)
+        self._state = self._start
         self._scale, self._width, self._html = Scale.roomy(), WIDTH, ""
-        self._previewing: ReaderState | None = None
+        self._previewing: Positions | None = None
         for control in self.controls.values():
             control.on_move = self._follow_controls
         self._follow_controls()
@@ -76,7 +70,7 @@ class Explorer:
         Path(path).expanduser().write_text(page, encoding="utf-8")
 
     def __repr__(self) -> str:
-        body = [self._panel.describe(self._state.positions), self._problem()]
+        body = [self._panel.describe(self._state.values), self._problem()]
         return "\n".join(filter(None, [self.title, *([self.view.text()] if self.view else body)]))
 
     def opening(self) -> Json:
@@ -105,18 +99,15 @@ class Explorer:
         Those of the control `near` give a message, so that the script can show them at once.
         """
         state, width, scale = self._state, self._width, copy.deepcopy(self._scale)
-        for positions in self._panel.neighbours(state.positions, near):
-            moved = self._previewing = replace(state, positions=positions)
-            message = {}
-            try:
-                self._answers.at(positions)
-                if dict(positions).get(near or "") != dict(state.positions).get(near or ""):
+        for positions in self._panel.neighbours(state.values, near):
+            self._previewing, message = positions, {}
+            with contextlib.suppress(Exception):  # shown if the reader goes there
+                self._answers.at(**positions)
+                if near in positions and positions[near] != state.values[near]:
+                    moved = replace(state, values=positions)
                     view = self._answers.view(moved, self.plain)
                     html = as_html(view, width, copy.deepcopy(scale))
-                    written = write_state(moved, self._panel)
-                    message = {"preview": {"state": written, "width": width, "html": html}}
-            except Exception:  # shown if the reader goes there
-                pass
+                    message = {"preview": {"state": asdict(moved), "width": width, "html": html}}
             yield message
 
     def forget(self) -> None:
@@ -125,13 +116,13 @@ class Explorer:
 
     def _follow_controls(self) -> None:
         """Catch up with a program that has moved a control."""
-        self._show(replace(self._state, positions=self._panel.positions()))
+        self._show(replace(self._state, values=self._panel.positions()))
         if isinstance(self.error, KeyboardInterrupt):
             raise self.error
 
     def _show(self, state: ReaderState) -> None:
         self._state = state
-        for key, position in state.positions:
+        for key, position in state.values.items():
             self.controls[key].position = position
         try:
             view = self._answers.view(state, self.plain)
@@ -144,7 +135,7 @@ class Explorer:
         return explain(self.error, self._panel, self.plain) if self.error else ""
 
     def _reply(self) -> Json:
-        reply = {"state": write_state(self._state, self._panel)}
+        reply = {"state": asdict(self._state)}
         if self.view is None:
             return reply | {"html": alert(self._problem())}
         return reply | {"html": self._html, "offers": offers(self.view)}
@@ -156,7 +147,7 @@ class Explorer:
         state, notice = read_state(written, self._panel, self._start)
         self._width = min(max(int(request.get("width", WIDTH)), _NARROWEST), WIDTH)
         if want in ("reset", "unpin"):
-            state = replace(state, pins=())
+            state = replace(state, pins=[])
         if want == "reset":
             self._scale = Scale.roomy()
         self._show(state)
@@ -168,19 +159,19 @@ class Explorer:
         return more
 
     def _pin(self) -> str:
-        now = self._state.positions
+        now = self._state.values
         if self.view is None:
             raise ValueError("There is no result to pin.")
         if not self._answers.can_pin(now):
             raise ValueError("Only a chart with nothing missing from it can be pinned.")
-        pins = tuple(filter(self._answers.can_pin, self._state.pins))
+        pins = list(filter(self._answers.can_pin, self._state.pins))
         if now in pins:
             return "This result is pinned. Move a control to compare with it."
         if len(pins) >= MOST_PINS:
             raise ValueError(
                 f"{MOST_PINS} pins is the most that a chart holds. Unpin to start again."
             )
-        self._show(replace(self._state, pins=(*pins, now)))
+        self._show(replace(self._state, pins=[*pins, now]))
         return "Pinned. Move a control to compare with it."
 
     def _chart(self, view: View) -> Layout:
@@ -207,10 +198,8 @@ class Explorer:
     def _code(self, view: View | Page) -> str:
         _, settings, _ = self._answers.compared(self._state)
         calls = {label: self._panel.arguments(each) for label, each in settings.items()}
-        look = self._answers.look
-        look = replace(
-            look, title=f"{view.title} ({view.settings})" if view.settings else view.title
-        )
+        title = f"{view.title} ({view.settings})" if view.settings else view.title
+        look = replace(self._answers.look, title=title)
         if isinstance(view, View):
             as_percent = view.style == "percent" and not view.data.chances
             look = replace(look, showing=view.look.showing, percent=as_percent or look.percent)

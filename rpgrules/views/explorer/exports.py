@@ -6,7 +6,6 @@ import re
 import zlib
 from dataclasses import replace
 from html import escape
-from xml.etree import ElementTree
 
 from rpgrules.advice import AdviceCell
 from rpgrules.common.exact import is_number
@@ -76,11 +75,8 @@ def as_csv(view: View) -> str:
 
 def as_markdown(view: View) -> str:
     """The table as it is on screen, with nothing shortened."""
+    above = [f"**{markdown(view.title)}**", *map(markdown, view.preamble)]
     table = markdown_table(view.table(whole=True))
-    above = [
-        f"**{markdown(view.title)}**",
-        *map(markdown, (view.settings, *view.readings, view.quantity)),
-    ]
     return "\n\n".join(filter(None, [*above, table, *map(markdown, view.notes)])) + "\n"
 
 
@@ -92,7 +88,7 @@ def as_svg(view: View, chart: Layout) -> str:
     for reading in chart.readings:
         sheet.write(reading)
     sheet.write(chart.y.label)
-    sheet.draw(markup.plot(replace(chart, spots=[]), view.title))
+    sheet.draw(replace(chart, spots=[]), view.title)
     sheet.write(chart.x.label, 'text-anchor="middle"', x=chart.width // 2)
     sheet.write(chart.legend if chart.keys else "")
     for text, pen in chart.keys:
@@ -120,21 +116,17 @@ class _Sheet:
             self.y += LINE + 1
             self.parts.append(f'<text x="{x}" y="{self.y - 3}" {look}>{escape(line)}</text>')
 
-    def draw(self, svg: str) -> None:
-        height = round(float(ElementTree.fromstring(_printable(svg)).attrib["height"]))
+    def draw(self, chart: Layout, title: str) -> None:
+        svg, height = markup.plot(chart, title), markup.height(chart)
         self.parts.append(f'<svg y="{self.y}" width="{self.width}" height="{height}">{svg}</svg>')
         self.y += height
 
     def file(self) -> str:
         size = f'width="{self.width + 2 * _EDGE}" height="{self.y + 2 * _EDGE}"'
-        return _printable(
+        svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-size="{FONT}" color="black" '
             f'font-family="DejaVu Sans, Verdana, sans-serif"><style>{_INK}</style>'
             f'<rect {size} fill="white"/>'
             f'<g transform="translate({_EDGE} {_EDGE})">{"".join(self.parts)}</g></svg>\n'
         )
-
-
-def _printable(text: str) -> str:
-    """Text without the control characters that XML forbids."""
-    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f]", "", text)
+        return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f]", "", svg)  # XML forbids these

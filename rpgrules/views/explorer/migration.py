@@ -1,4 +1,4 @@
-"""What the app of version 0.1 left in a browser's localStorage, in today's written form.
+"""What the app of version 0.1 left in a browser's localStorage, in today's form.
 
 Its key was the JSON of [path, title, starting state, the text of the whole form], and its value
 a state with no version. There a selector stood at an index, so what was chosen can be told only

@@ -17,10 +17,11 @@ import traitlets
 from IPython.core.getipython import get_ipython
 from IPython.display import display, update_display
 
-from rpgrules.views.explorer import assets, background
+from rpgrules.views import markup
+from rpgrules.views.explorer import background
 from rpgrules.views.explorer.answers import Answers, Page
 from rpgrules.views.explorer.core import Explorer
-from rpgrules.views.explorer.state import Json, write_state
+from rpgrules.views.explorer.state import Json
 from rpgrules.views.picture import Picture
 from rpgrules.views.view import SAVED
 
@@ -58,8 +59,8 @@ if _shell:
 class NotebookExplorer(Explorer, anywidget.AnyWidget):
     """Carries the messages of `Explorer` over a widget's channel."""
 
-    _esm = assets.script("notebook")
-    _css = assets.STYLE
+    _esm = markup.asset("explorer/explorer.js", "explorer/notebook.js")
+    _css = markup.asset("markup.css", "explorer/explorer.css")
     first = traitlets.Dict().tag(sync=True)
     """What a new view draws, without waiting for a kernel that may be busy."""
 
@@ -101,17 +102,12 @@ class NotebookExplorer(Explorer, anywidget.AnyWidget):
         """A request with no state only says which control the reader is `near`."""
         if "state" in request:
             self.send({"id": request["id"], "progress": []})
-            background.stop(lambda: self._is_in_hand(request["state"]))
+            background.stop(lambda: self._previewing == request["state"].get("values"))
             with _lock:
                 self.send(self.answer(request, self.send))
             self._settle_later()
         if not _in_cell.is_set():
             background.start(self._send_previews(request.get("near")))
-
-    def _is_in_hand(self, written: Json) -> bool:
-        """Whether the thread is working out just these settings."""
-        in_hand = self._previewing and write_state(self._previewing, self._panel)
-        return bool(in_hand and in_hand["values"] == written.get("values"))
 
     def _send_previews(self, near: str | None) -> Iterator[None]:
         for message in self.previews(near):
@@ -143,7 +139,7 @@ class NotebookExplorer(Explorer, anywidget.AnyWidget):
             if view is None:
                 return bundle
             if isinstance(view, Page):
-                return bundle | {"text/html": f"<style>{assets.STYLE}</style>{self._html}"}
+                return bundle | {"text/html": f"<style>{self._css}</style>{self._html}"}
             chart = self._chart(view)
         png = Picture(chart, view.title, view.settings, view.table(SAVED)).png()
         return bundle | {"image/png": base64.b64encode(png).decode()}

@@ -6,28 +6,23 @@ import itertools
 import json
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import replace
-from html import escape
+from dataclasses import asdict, replace
 
 from rpgrules.common.limits import TooLarge
 from rpgrules.common.progress import progress
 from rpgrules.views import markup
 from rpgrules.views.data import SHOWINGS
-from rpgrules.views.explorer import assets
 from rpgrules.views.explorer.answers import Answers, Page, as_html, offers
 from rpgrules.views.explorer.controls import Panel
 from rpgrules.views.explorer.problems import alert, explain
-from rpgrules.views.explorer.state import Json, ReaderState, form, write_state
+from rpgrules.views.explorer.state import Json, ReaderState, form
 from rpgrules.views.layout import WIDTH, Scale, arrange
 
 MOST_SETTINGS = 5_000
 _MOST_BYTES = 100_000_000
 _WIDTHS = WIDTH, 300  # a layout serves from its width upwards; the second is for phones
 _BATCH = 20  # settings that are packed, and unpacked, together
-_BODY = (
-    ":root { color-scheme: light dark } "
-    "body { font: 14px system-ui, sans-serif; max-width: 1100px; margin: 0 auto; padding: 12px }"
-)
+_BODY = "body { font-size: 14px; max-width: 1100px; margin: 0 auto; padding: 12px }"
 
 
 def build(
@@ -37,18 +32,16 @@ def build(
 
     A refusal is in `plain` words or not, and if `ticked`, says to fix controls by tick box.
     """
-    panel, now = answers.panel, dict(state.positions)
+    panel = answers.panel
     places = {key: control.places for key, control in panel.controls.items() if key not in fixed}
     places = {key: each for key, each in places.items() if len(each) > 1}
     _check_size(panel, {key: len(each) for key, each in places.items()}, ticked)
     states = [
-        replace(state, positions=tuple((now | dict(zip(places, each, strict=True))).items()))
+        replace(state, values=state.values | dict(zip(places, each, strict=True)))
         for each in itertools.product(*places.values())
     ]
     store = {
-        "places": [
-            [key, [*map(panel.controls[key].written, each)]] for key, each in places.items()
-        ],
+        "places": [[key, list(each)] for key, each in places.items()],
         "batch": _BATCH,
         "widths": _WIDTHS,
         "batches": list(_packed(_entries(answers, states, plain))),
@@ -59,18 +52,17 @@ def build(
         first = alert(explain(error, panel, plain=True))
     opening = form(panel, state) | {
         "only": list(places),
-        "reply": {"state": write_state(state, panel), "html": first},
+        "reply": {"state": asdict(state), "html": first},
     }
     # No "<" is left in the data, so nothing in it can end its element.
     data = f"{json.dumps(opening)}, {json.dumps(store)}".replace("<", "\\u003c")
-    title = escape(answers.look.title or "Odds")
-    return (
-        f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title>\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<style>{_BODY}\n{assets.STYLE}</style>\n"
+    script = markup.asset("explorer/explorer.js", "explorer/offline.js")
+    return markup.html_file(
+        answers.look.title or "Odds",
+        _BODY + markup.asset("markup.css", "explorer/explorer.css"),
         f'<main class="rpg-explorer"><div class="rpg-answer">{first}</div></main>\n'
         "<p><small>Worked out in advance with rpgrules.</small></p>\n"
-        f'<script type="module">{assets.script("offline")}\nopenPage({data})</script></html>\n'
+        f'<script type="module">{script}\nopenPage({data})</script>',
     )
 
 
@@ -106,7 +98,7 @@ def _entries(answers: Answers, states: list[ReaderState], plain: bool) -> Iterat
     if len(causes) == len(states):
         raise ValueError(
             "The page was not written, since every answer in it would be an error. The first, "
-            f"for {answers.panel.describe(states[0].positions) or 'its only setting'}:\n{causes[0]}"
+            f"for {answers.panel.describe(states[0].values) or 'its only setting'}:\n{causes[0]}"
         )
 
 
@@ -120,11 +112,11 @@ def _entry(answers: Answers, state: ReaderState, scales: list[Scale]) -> Json:
             return {"offers": offers(shown), "html": as_html(shown, WIDTH, scales[0])}
         charts = {}
         for style in shown.styles or [""]:
-            view = shown.in_style(style)
-            if view.look.percent not in charts:
+            view = replace(shown, wanted_style=style)
+            if view.in_percent not in charts:
                 layouts = map(arrange, itertools.repeat(view), _WIDTHS, scales)
-                charts[view.look.percent] = [markup.figure(view, chart) for chart in layouts]
-            texts = [*charts[view.look.percent], markup.numbers(view)]
+                charts[view.in_percent] = [markup.figure(view, chart) for chart in layouts]
+            texts = [*charts[view.in_percent], markup.numbers(view)]
             views[f"{showing} {style}"] = [parts.setdefault(x, len(parts)) for x in texts]
         if not shown.data.has_tails:
             break

@@ -21,8 +21,6 @@ class Axis(NamedTuple):
     high: float
     ticks: dict[float, str]
     unit: str | None = None
-    rules: bool = False
-    """Whether its ticks are ruled across the chart."""
 
 
 def margin(y: Axis) -> float:
@@ -35,8 +33,10 @@ def write_tick(at: float, unit: str) -> str:
     return (f"{at:,.10g}" if 1e4 <= abs(at) < 1e7 else f"{at + 0:.6g}") + unit
 
 
-def number_line(label: str, low: float, high: float, most: int, unit: str, whole: bool) -> Axis:
-    """An axis with ticks at round numbers, `most` of them or fewer."""
+def number_line(
+    label: str, low: float, high: float, most: int, unit: str, whole: bool = False
+) -> Axis:
+    """An axis with ticks at round numbers, `most` of them or fewer, and maybe only `whole` ones."""
     rough = max((high - low) / max(most - 1, 1), 1 if whole else 1e-300)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough * 0.999)
@@ -44,7 +44,9 @@ def number_line(label: str, low: float, high: float, most: int, unit: str, whole
     return Axis(label, low, high, {n * step: write_tick(n * step, unit) for n in places}, unit)
 
 
-def across(label: str, low: float, high: float, width: float, unit: str, whole: bool) -> Axis:
+def across(
+    label: str, low: float, high: float, width: float, unit: str = "", whole: bool = False
+) -> Axis:
     """A number line along the bottom, with as many ticks as there is room for."""
     for most in range(14, 1, -1):
         axis = number_line(label, low, high, most, unit, whole)

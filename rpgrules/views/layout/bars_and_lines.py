@@ -4,13 +4,11 @@ import bisect
 import itertools
 import math
 
-from rpgrules.advice import AdviceCell
-from rpgrules.common.text import decimal, percent
-from rpgrules.views.data import DataSeries, Value, size
+from rpgrules.views.data import Value, size
 from rpgrules.views.layout.axes import RIGHT, Axis, Scale, across, margin, number_line
 from rpgrules.views.layout.lettering import LINE, fitted, text_width, wrapped
 from rpgrules.views.layout.marks import Box, Label, Layout, Pen, Polyline, Whisker, nth_colour
-from rpgrules.views.view import View
+from rpgrules.views.view import View, write_point
 
 _HEIGHT, _COMPACT_HEIGHT = 260, 170
 _MOST_BARS, _MOST_MARKERS, _MOST_SPOTS, _MOST_NAMES = 90, 40, 300, 60
@@ -22,18 +20,11 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
     data, look = view.data, view.look
     ends = [end for each in data.series for x in each.intervals for end in each.interval(x) or ()]
     ys = filter(math.isfinite, map(size, [*data.ys, *ends]))
-    low, high = scale.values(f"y {look.showing}", ys, bool(look.percent))
-    if look.compact and look.percent and not data.numeric:
+    low, high = scale.values(f"y {look.showing}", ys, view.in_percent)
+    if look.compact and view.in_percent and not data.numeric:
         high = max(high, 1)  # so that a bar is as long as its chance on every chart of a page
-    y = number_line(
-        look.ylabel,
-        low,
-        low + (high - low) * _HEADROOM,
-        6 if look.compact else 9,
-        _unit(view),
-        False,
-    )
-    y = y._replace(rules=True)
+    top, ticks = low + (high - low) * _HEADROOM, 6 if look.compact else 9
+    y = number_line(look.ylabel, low, top, ticks, view.unit)
     room = width - margin(y) - RIGHT
     if data.numeric:
         chart = _on_a_number_line(view, width, room, y, scale)
@@ -45,31 +36,6 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
         chart.keys = [(each.label, pen) for each, pen in zip(data.series, pens, strict=False)]
         chart.legend = look.legend
     return chart
-
-
-def caption(y: Value, view: View) -> str:
-    """A value in as few characters as will do."""
-    if y is None or isinstance(y, AdviceCell):
-        return str(y or "")
-    if view.look.percent and math.isfinite(size(y)):
-        return f"{size(y):.0%}" if 0.01 <= abs(size(y)) <= 0.99 else percent(y)
-    return decimal(y, 3)
-
-
-def tip(view: View, x: object, series: list[DataSeries]) -> str:
-    """What hovering shows: the values at one x."""
-
-    usual = view.in_style("percent" if view.look.percent else "decimal")
-    lines = [
-        f"{each.label or view.look.ylabel}: {usual.write_point(each, x)}"
-        for each in series
-        if each.points.get(x) is not None
-    ]
-    return "\n".join([f"{view.look.xlabel} {view.data.x_names[x]}".strip(), *lines]).strip()
-
-
-def _unit(view: View) -> str:
-    return "%" if view.look.percent else ""
 
 
 def _bar(y: Value) -> float:
@@ -90,7 +56,7 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
     floor = -edge if places[0] >= 0 else -math.inf
     low, high = scale.hold(f"x {showing}", (low, high), (max(low - spare, floor), high + spare))
     whole = all(isinstance(x, int) for x in data.xs)
-    x_axis = across(view.look.xlabel, low, high, room, "", whole)
+    x_axis = across(view.look.xlabel, low, high, room, whole=whole)
     chart = Layout(width, _COMPACT_HEIGHT if view.look.compact else _HEIGHT, x_axis, y)
     for each in data.series:
         intervals = ((size(x), each.interval(x)) for x in each.intervals)
@@ -102,53 +68,41 @@ def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale
         return chart
     steps = "" if even else {"at least": "pre", "at most": "post"}.get(showing, "")
     for i, each in enumerate(data.series):
-        points = [
-            (at, size(each.points[x]))
-            for x, at in zip(data.xs, places, strict=True)
-            if x in each.points
-        ]
+        points = [(size(x), size(each.points[x])) for x in data.xs if x in each.points]
         marked = len(places) <= _MOST_MARKERS or len(points) == 1
         if data.is_odds and showing == "exactly":
-            step = _own_step([at for at, chance in points if chance], gap)
-            points = _down_to_zero(_on_own_steps(points, step), step)
+            points = _with_zeros(points, gap)
             marked = len(points) <= _MOST_MARKERS
         covers = any(each.points == other.points for other in data.series[:i])
         pen = Pen(nth_colour(i), each.dash or int(covers), i if marked and not covers else None)
         chart.lines.append(Polyline([x for x, _ in points], [y for _, y in points], pen, steps))
     stride = math.ceil(len(places) / _MOST_SPOTS)
-    for x, at in zip(data.xs[::stride], places[::stride], strict=True):
-        wide = max(gap * stride, 4 * (high - low) / room)
-        chart.spots.append(
-            Box(at - wide / 2, y.low, wide, y.high - y.low, "", tip(view, x, data.series))
-        )
+    wide = max(gap * stride, 4 * (high - low) / room)
+    for x in data.xs[::stride]:
+        tip = view.tip(x, data.series)
+        chart.spots.append(Box(size(x) - wide / 2, y.low, wide, y.high - y.low, "", tip))
     return chart
 
 
-def _own_step(outcomes: list[float], usual: float) -> float:
-    """How far apart one roll's outcomes lie, where those of the whole chart lie `usual` apart."""
-    least = min(filter(None, (b - a for a, b in itertools.pairwise(outcomes))), default=usual)
-    return least if len(outcomes) > _FEW_OUTCOMES else min(least, max(usual, 1))
+def _with_zeros(points: list[tuple[float, float]], usual: float) -> list[tuple[float, float]]:
+    """One roll's line, in a chart whose outcomes lie `usual` apart.
 
-
-def _on_own_steps(points: list[tuple[float, float]], step: float) -> list[tuple[float, float]]:
-    """The points, less those that only another roll has, between this one's steps."""
-    outcomes, near = [x for x, chance in points if chance], 0.999 * step
-
-    def is_between(x: float) -> bool:
-        return bisect.bisect(outcomes, x - near) < bisect.bisect(outcomes, x + near)
-
-    return [(x, chance) for x, chance in points if chance or not is_between(x)]
-
-
-def _down_to_zero(points: list[tuple[float, float]], gap: float) -> list[tuple[float, float]]:
-    """The points, with no chance in the gaps between them, where a line would slope across."""
-    filled = points[:1]
-    for (before, _), (x, y) in itertools.pairwise(points):
-        if x - before > 1.5 * gap:
-            edge = min(gap, (x - before) / 2)
-            filled += [(before + edge, 0.0), (x - edge, 0.0)]
-        filled.append((x, y))
-    return filled
+    It joins the roll's own steps, past other rolls' outcomes, and drops to 0 in any wider gap.
+    """
+    outcomes = [x for x, chance in points if chance]
+    step = min(filter(None, (b - a for a, b in itertools.pairwise(outcomes))), default=usual)
+    if len(outcomes) <= _FEW_OUTCOMES:
+        step = min(step, max(usual, 1))
+    line: list[tuple[float, float]] = []
+    for x, chance in points:
+        first, last = (bisect.bisect(outcomes, x + side * 0.999 * step) for side in (-1, 1))
+        if not chance and first < last:
+            continue
+        if line and x - line[-1][0] > 1.5 * step:
+            edge = min(step, (x - line[-1][0]) / 2)
+            line += [(line[-1][0] + edge, 0.0), (x - edge, 0.0)]
+        line.append((x, chance))
+    return line
 
 
 def _add_bars(chart: Layout, view: View, places: list[float], wide: float) -> None:
@@ -157,7 +111,7 @@ def _add_bars(chart: Layout, view: View, places: list[float], wide: float) -> No
         for x, at in zip(view.data.xs, places, strict=True):
             if each.points.get(x) is not None:
                 left, height = at + (i - len(series) / 2) * wide, _bar(each.points[x])
-                chart.bars.append(Box(left, 0, wide, height, nth_colour(i), tip(view, x, [each])))
+                chart.bars.append(Box(left, 0, wide, height, nth_colour(i), view.tip(x, [each])))
 
 
 def _upright(view: View, width: int, room: float, y: Axis) -> Layout | None:
@@ -171,7 +125,7 @@ def _upright(view: View, width: int, room: float, y: Axis) -> Layout | None:
     chart = Layout(width, _HEIGHT, x, y)
     _add_bars(chart, view, list(x.ticks), wide)
     ys = (each.points.get(x) for each in series for x in xs)
-    texts = [caption(y, view) for y in ys if y is not None]
+    texts = [view.caption(y) for y in ys if y is not None]
     if max(map(text_width, texts), default=0) <= (slot if len(series) == 1 else wide * slot) - 2:
         for bar, text in zip(chart.bars, texts, strict=True):
             chart.labels.append(Label(bar.x + wide / 2, max(bar.height, 0), text, "above"))
@@ -183,14 +137,14 @@ def _sideways(view: View, width: int, low: float, high: float) -> Layout:
     xs, series, room = view.data.xs, view.data.series, width - 2 * RIGHT - 10
     # In full, a figure needs a line of its own; in short, it fits at the end of its bar.
     in_full = view.look.compact or any(each.intervals for each in series)
-    figures = 0 if in_full else max(text_width(caption(y, view)) for y in [*view.data.ys, None]) + 8
+    figures = 0 if in_full else max(text_width(view.caption(y)) for y in [*view.data.ys, None]) + 8
     high = low + (high - low) * room / (room - figures)
     bars, labels, whiskers, top = [], [], [], 0.0
     for x in xs[:_MOST_NAMES]:
         present = {i: each for i, each in enumerate(series) if each.points.get(x) is not None}
         name = view.data.x_names[x]
         if in_full:
-            written = "; ".join(view.write_point(each, x) for each in present.values())
+            written = "; ".join(write_point(each, x, view.style) for each in present.values())
             name = ": ".join(filter(None, (name, written)))
         name = wrapped(name, room - 8)
         lines = name.count("\n") + 1
@@ -198,13 +152,13 @@ def _sideways(view: View, width: int, low: float, high: float) -> Layout:
         top += 6 + lines * LINE
         for i, each in present.items():
             value, middle, ends = _bar(each.points[x]), top + LINE / 2 - 1, each.interval(x)
-            bars.append(Box(0, top, value, LINE - 2, nth_colour(i), tip(view, x, [each])))
+            bars.append(Box(0, top, value, LINE - 2, nth_colour(i), view.tip(x, [each])))
             if ends:
                 whiskers.append(Whisker(ends, (middle, middle)))
             if not in_full:
-                labels.append(Label(max(value, 0), middle, caption(each.points[x], view), "after"))
+                labels.append(Label(max(value, 0), middle, view.caption(each.points[x]), "after"))
             top += LINE
-    x_axis = across(view.look.ylabel, low, high, room, _unit(view), False)
+    x_axis = across(view.look.ylabel, low, high, room, view.unit)
     y_axis = Axis(view.look.xlabel, top + 4, 0, {})
     left_out = []
     if len(xs) > _MOST_NAMES:

@@ -7,7 +7,6 @@ from rpgrules.advice import AdviceCell
 from rpgrules.common.text import decimal
 from rpgrules.views.data import Value, size
 from rpgrules.views.layout.axes import RIGHT, Axis, Scale, margin, number_line
-from rpgrules.views.layout.bars_and_lines import caption, tip
 from rpgrules.views.layout.lettering import LINE, fitted, text_width, wrapped
 from rpgrules.views.layout.marks import Box, Label, Layout, Pen, nth_colour
 from rpgrules.views.view import View
@@ -52,7 +51,7 @@ def lay_out(view: View, width: int, scale: Scale) -> Layout:
         for i, value in enumerate(values[j]):
             colour, text = paints.get(value, ("", ""))
             if colour:
-                chart.cells.append(Box(i - 0.5, j - 0.5, 1, 1, colour, tip(view, xs[i], [each])))
+                chart.cells.append(Box(i - 0.5, j - 0.5, 1, 1, colour, view.tip(xs[i], [each])))
             if text and not crowded:
                 chart.labels.append(Label(i, j - under / 2 / row, text, "on", _ink(colour)))
             if isinstance(value, AdviceCell) and value.gains:
@@ -72,7 +71,7 @@ def _words(view: View, room: float, scale: Scale) -> Paints:
     cells = [y for y in view.data.ys if isinstance(y, AdviceCell)]
     ties = [cell for cell in cells if cell.is_tie]
     mixes = [cell for cell in cells if cell.chances]
-    words = {y: caption(y, view) for y in view.data.ys if not _is_several(y)}
+    words = {y: view.caption(y) for y in view.data.ys if not _is_several(y)}
     numbers = scale.numbered(set(words.values()))
     initials = ["".join(part[0] for part in word.split()).upper() for word in numbers]
     letters = [string.ascii_uppercase[n % 26] + "'" * (n // 26) for n in numbers.values()]
@@ -134,7 +133,7 @@ def _ties(ties: list[tuple[str, ...]], room: float) -> tuple[list[str], str]:
 def _numbers(view: View, room: float, scale: Scale) -> Paints:
     ys = {y: size(y) for y in view.data.ys}
     finite = list(filter(math.isfinite, ys.values()))
-    low, high = scale.values(f"shade {view.look.showing}", finite, bool(view.look.percent))
+    low, high = scale.values(f"shade {view.look.showing}", finite, view.in_percent)
 
     def shade(value: float) -> str:
         if not math.isfinite(value):
@@ -143,10 +142,9 @@ def _numbers(view: View, room: float, scale: Scale) -> Paints:
         ends = zip(_RAMP[int(part)], _RAMP[int(part) + 1], strict=True)
         return "#" + "".join(f"{round(a + (b - a) * way):02X}" for a, b in ends)
 
-    texts = {y: caption(y, view) for y in ys}
+    texts = {y: view.caption(y) for y in ys}
     fits = max(map(text_width, texts.values()), default=0) <= room + 2
-    whole, unit = all(y.is_integer() for y in finite), "%" if view.look.percent else ""
-    ticks = number_line("", low, high, 6, unit, whole).ticks
+    ticks = number_line("", low, high, 6, view.unit, all(y.is_integer() for y in finite)).ticks
     keys = [(text, Pen(shade(at))) for at, text in ticks.items()]
     return {y: (shade(value), texts[y] * fits) for y, value in ys.items()}, keys
 

@@ -2,9 +2,10 @@
 
 import colorsys
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from rpgrules.views.layout.axes import Axis, margin
+from rpgrules.views.layout.axes import RIGHT, Axis, margin
 from rpgrules.views.layout.lettering import LINE
 
 WIDTH = 560
@@ -15,6 +16,7 @@ _COLOURS = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9BC1F"),
     *("#888888", "#8E5BD0", "#A0622D", "#E0337A", "#7FB83A"),
 )
+_DASHES = (), (7, 4), (2, 3), (9, 3, 2, 3), (13, 4), (5, 2, 1, 2, 1, 2)
 
 
 class Pen(NamedTuple):
@@ -23,6 +25,11 @@ class Pen(NamedTuple):
     colour: str
     dash: int | None = None
     marker: int | None = None
+
+    @property
+    def dashes(self) -> tuple[int, ...]:
+        """The pixels that a line draws and skips in turn. A solid one has none."""
+        return _DASHES[(self.dash or 0) % len(_DASHES)]
 
 
 class Box(NamedTuple):
@@ -84,9 +91,14 @@ class Layout:
     """What goes above the chart, as `notes` go below."""
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def left(self) -> float:
         return margin(self.y)
+
+    @property
+    def room(self) -> float:
+        """The width of the area inside its axes."""
+        return self.width - self.left - RIGHT
 
     @property
     def bottom(self) -> int:
