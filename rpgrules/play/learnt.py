@@ -1,7 +1,8 @@
 """A rule to sample with a goal, and a way to play it that asks a network."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,21 @@ import numpy as np
 from rpgrules.batch.traces import Ints
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import key_of
+from rpgrules.model.guided import Guided
 from rpgrules.model.model import Model
-from rpgrules.model.policy import Pick, Policy, Sight
+from rpgrules.model.policy import ByName, Pick, Policy, Sight
 from rpgrules.play.dice import Floats
 from rpgrules.play.network import Network
 from rpgrules.play.samples import Sample, sample, tree_for
 from rpgrules.play.situations import Chooser, Situations, numbers_of
 from rpgrules.rule.counters import LEFT, TURN, Clock, Total, count_of
-from rpgrules.rule.words import End, Option, Rule, Taken
+from rpgrules.rule.words import End, Option, Rule, State, Table, Taken
 from rpgrules.solve.best.goals import Goal
 
 Allowed = Callable[[str, Sequence[Option]], Sequence[Option]]
 """Given a decision and its options as `key_of` has them, those that may be taken."""
 
+_EARLIER = "the turn so far"  # a keyword that no rule has
 _SCOUTS = (100, 200), (20, 2_000), (2, 20_000)  # games and their steps, for as long as few end
 
 
@@ -38,6 +41,8 @@ class Task:
     """With no `steps`, a game is given up after so many."""
 
     def __post_init__(self) -> None:
+        if self.model.sees == "all":
+            self.turn = _with_nothing_hidden(self.turn)
         self._tree = tree_for(self.turn, self.model.states[0])
 
     def play(
@@ -81,6 +86,23 @@ class Task:
         return total
 
 
+def _with_nothing_hidden(turn: Rule) -> Rule:
+    """The turn, in which each choice also shows every roll and pick that came before it."""
+
+    @functools.wraps(turn)
+    def open_turn(state: State, table: Table) -> State:
+        return turn(state, _OpenTable(table, state, ByName({})))
+
+    return open_turn
+
+
+class _OpenTable(Guided):
+    __slots__ = ()
+
+    def choose(self, name: str, options: Iterable[Option], **seen: Any) -> Option:
+        return super().choose(name, options, **seen, **{_EARLIER: self._history})
+
+
 def keys_of(at: Situations | Sight) -> list[Taken]:
     """A choice's options, each with the name of the decision."""
     return [Taken(at.name, key_of(option)) for option in at.options]
@@ -91,7 +113,7 @@ class LearntPlay(Policy):
     """A policy for `Game.following`, and a chooser for the sampler.
 
     It goes by the state, the steps left, what a choice shows and offers, and for an `at_least`,
-    the total so far.
+    the total so far. With sees="all", it also goes by the turn's earlier rolls and picks.
     """
 
     task: Task
@@ -147,6 +169,8 @@ class LearntPlay(Policy):
 
     def pick(self, sight: Sight) -> Pick:
         state = sight.state
+        if self.task.model.sees == "all":
+            sight = sight._replace(seen={**sight.seen, _EARLIER: sight.history()})
         total = float(count_of(state, self._total.name)) if self._total else 0
         numbers = self._context(sight, count_of(state, TURN, 0), count_of(state, LEFT), total)
         row = self.network.table(numbers | numbers_of(sight.decision()), 1)

@@ -429,5 +429,7 @@ def test_an_option_that_two_decisions_share_is_named_with_its_decision():
         return state
 
     page = text(playtest(Game(step, 0), "gold", 3))
-    assert '"yes" at "loot?" is always right; "no" at "tip?" is always right' in page
+    assert '"yes" at "loot?" and "no" at "tip?" are always right' in page
     assert 'Give "yes" at "loot?" a price' in page
+    opposed = text(playtest(Game(step, 0), "gold", 3, against="tip?"))
+    assert """The player's "yes" and the opponent's "yes" are always right""" in opposed

@@ -5,8 +5,9 @@ from learnable import joust, standoff, tomb
 from workloads import marks, spiral
 
 from rpgrules import End, Game, RuleError, TooLarge, limits, playtest
-from rpgrules.design.playtest.sampled import SampledTrial
-from rpgrules.design.playtest.trial import RANDOM
+from rpgrules.design.playtest.arguments import Question
+from rpgrules.design.playtest.measuring.measured import RANDOM, always, barring
+from rpgrules.design.playtest.measuring.sampled import SampledGame
 from rpgrules.rule.words import Taken
 from rpgrules.solve import precision
 from rpgrules.solve.best.goals import Goal
@@ -47,32 +48,33 @@ def test_intervals_hold_the_exact_answers_95_times_in_100():
     top, hits = game.endings().chance("top"), [0] * 4
     exact = top, game.length().mean(), game.expected("gems"), other.endings().chance("top") - top
     for seed in range(100):
-        trial = SampledTrial(game, goal, None, 150, seed)
-        gap, course = trial.again(other, goal, None).beside(trial), trial.course()
-        figures = trial.figure(), course.mean(None), course.mean("gems"), gap
+        measured = SampledGame(game, Question(goal, runs=150, seed=seed))
+        gap, games = measured.again(other).gain_over(measured), measured.outcomes()
+        figures = measured.figure(), games.mean(None), games.mean("gems"), gap
         for place, (figure, truth) in enumerate(zip(figures, map(float, exact), strict=True)):
             hits[place] += not (figure.low > truth or figure.high < truth)
     assert min(hits) > 88
 
 
+@pytest.mark.slow
 def test_a_share_of_a_decision_has_an_interval_that_holds_it():
     def walk(steps, table):
         table.choose("way", ["left", "right", "on"] if steps % 2 else ["on"])
         return End() if table.chance(0.25) else steps + 1
 
-    trial = SampledTrial(Game(walk, 0), None, None, 4_000, 0)
-    assert set(trial.menus["way"]) == {("left", "right", "on"), ("on",)}
+    measured = SampledGame(Game(walk, 0), Question(Goal.of(End()), runs=4_000))
+    assert set(measured.menus["way"]) == {("left", "right", "on"), ("on",)}
     among = [Taken("way", x) for x in ("left", "right", "on")]
-    share = trial.course(RANDOM).share(among[0], among)
+    share = measured.outcomes(RANDOM).share(among[0], among)
     assert share.low < 1 / 7 < share.high < share.low + 0.02  # 3 steps in 7 are odd
 
 
 def test_versions_are_compared_on_the_same_dice():
     goal = Goal.of(End("top"))
-    trial = SampledTrial(climb(), goal, None, 2_000, 0)
-    gap, alone = trial.again(climb(9), goal, None).beside(trial), trial.figure()
+    measured = SampledGame(climb(), Question(goal, runs=2_000))
+    gap, alone = measured.again(climb(9)).gain_over(measured), measured.figure()
     assert gap.high < 0 and gap.high - gap.low < 0.7 * (alone.high - alone.low)
-    assert trial.again(climb(), goal, None).beside(trial).value == 0
+    assert measured.again(climb()).gain_over(measured).value == 0
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -94,10 +96,10 @@ def test_findings_and_figures_agree_with_the_solved_page(make, goal):
     solved, sampled = playtest(make(), **goal), playtest(make(), **goal, runs=10_000)
     assert (solved.method, sampled.method) == ("floats", "sampled")
     assert kinds(sampled) <= kinds(solved)
-    known, trial = solved._verdict.trial, sampled._verdict.trial
-    for worth in solved._verdict.judge.all_worths():
-        for play in worth.barred, worth.always:
-            gap = trial.gap(play)
+    known, measured = solved._measured, sampled._measured
+    for worth in known.worths:
+        for play in barring(worth.key), always(worth.key):
+            gap = measured.gap(play)
             assert gap.low - 1e-6 <= known.gap(play).value <= gap.high + 1e-6, play
 
 

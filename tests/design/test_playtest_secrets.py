@@ -3,7 +3,7 @@
 import pytest
 from secret_games import KUHN, clash, kuhn, liars_dice
 
-from rpgrules import End, Game, TooLarge, limits, playtest
+from rpgrules import End, Game, RuleError, TooLarge, limits, playtest
 
 
 def words(report):
@@ -82,3 +82,88 @@ def test_a_barred_option_may_leave_a_win_that_can_only_be_approached():
     report = playtest(Game(blow, (0, 0, True, True), sees="state"), ending=True, against="villain")
     assert report.plan.value == pytest.approx(0.5)
     assert ">99.99%" in words(report) and "Left out" not in words(report)
+
+
+def roll_first(state, table):
+    roll = table.roll("d20")
+    heavy = table.choose("attack", ["light", "heavy"]) == "heavy"
+    table.tally("damage", (roll >= 12 + 5 * heavy) * (5 if heavy else 3))
+    return state
+
+
+def at_once(_, table):
+    mine, theirs = (table.choose(who, range(3)) for who in ("me", "you"))
+    table.tally("won", [0, 1, -1][(mine - theirs) % 3])
+    return End()
+
+
+def hidden_card(hands, table):
+    if not hands:
+        return table.roll("d3"), table.roll("d3")
+    if table.choose("me", ["fold", "play"], card=hands[0]) == "play":
+        table.choose("you", ["nod", "shrug"], card=hands[1])
+        table.tally("won", hands[0] - hands[1])
+    return End()
+
+
+def behind_twelve_doors(depth, table):
+    """Random play hardly ever gets to the roll that is not shown."""
+    if depth == 12:
+        return table.tally("damage", 10) or roll_first(End(), table)
+    if table.choose("way", ["on", "out"]) == "out":
+        return End()
+    return table.tally("damage") or depth + 1
+
+
+UNSHOWN = [
+    (roll_first, {"name": "damage", "steps": 4}, "'attack' does not show.*d20: "),
+    (at_once, {"name": "won", "against": "you"}, "'you' does not show.*me: "),
+    (hidden_card, {"name": "won", "against": "you"}, "more of the state.*'card'"),
+    (behind_twelve_doors, {"name": "damage"}, "'attack' does not show.*d20: "),
+]
+
+
+def too_large_to_solve(monkeypatch):
+    monkeypatch.setattr("rpgrules.design.playtest.measuring.method._explorable", lambda *_: False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "goal", "case"), UNSHOWN)
+def test_a_sampled_page_refuses_what_a_choice_does_not_show(step, goal, case, monkeypatch):
+    too_large_to_solve(monkeypatch)
+    with pytest.raises(RuleError, match=f"may depend.*{case}.*too large to solve.*sees="):
+        playtest(Game(step, 0), **goal)
+
+
+@pytest.mark.slow
+def test_with_runs_a_small_rule_is_refused_only_where_solving_refuses_it():
+    def harmless(state, table):
+        roll = table.roll("d6")
+        table.tally("damage", roll + table.choose("bonus", [0, 1]))
+        return state
+
+    with pytest.raises(RuleError, match="Best play depends on something that the choice 'attack'"):
+        playtest(Game(roll_first, 0), "damage", 4, runs=100)
+    assert playtest(Game(harmless, 0), "damage", 1, runs=100).method == "sampled"
+
+
+@pytest.mark.slow
+def test_a_roll_that_is_shown_or_is_over_is_no_secret(monkeypatch):
+    def step(state, table):
+        table.tally("damage", table.roll("d6"))
+        crit = table.roll("d20") == 20
+        table.tally("damage", crit == table.choose("smite?", [False, True], crit=crit))
+        table.tally("damage", -crit * table.choose("parry?", [0, 1], crit=crit))
+        return 1 - state
+
+    too_large_to_solve(monkeypatch)
+    assert playtest(Game(step, 0), "damage", 2, against="parry?", runs=100).method == "sampled"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "goal"), [case[:2] for case in UNSHOWN[:2]])
+def test_play_that_is_learnt_at_an_open_table_sees_everything(step, goal):
+    game = Game(step, 0, sees="all")
+    report, best = playtest(game, **goal, runs=4_000), game.best(**goal).value
+    assert report.skill["best"] == pytest.approx(float(best), abs=0.2)
+    assert game.following(report.plan).expected(goal["name"], goal.get("steps")) == best

@@ -1,5 +1,6 @@
 """A figure that is exact, a float or an estimate, and what can be said of it for sure."""
 
+import math
 from typing import NamedTuple
 
 from rpgrules.common.exact import Number
@@ -26,6 +27,23 @@ class Figure(NamedTuple):
         """One that was worked out: a fraction, a float, or endless."""
         return cls(value, value, value)
 
+    @classmethod
+    def chance(cls, share: Number, runs: int) -> "Figure":
+        """What happened in this share of so many games; or with no `runs`, has this chance."""
+        if not runs:
+            return cls.known(share)
+        from rpgrules.play import intervals  # small rules need no numpy
+
+        return cls(*intervals.share(round(float(share) * runs), runs), runs)
+
+    @property
+    def is_nothing(self) -> bool:
+        """Whether it is settled to be 0."""
+        return bool(self.low == self.high == 0)
+
+    def minus(self, number: Number) -> "Figure":
+        return Figure(self.value - number, self.low - number, self.high - number, self.runs)
+
     def times(self, factor: Number) -> "Figure":
         ends = self.low * factor, self.high * factor
         return Figure(self.value * factor, *(ends if factor > 0 else ends[::-1]), self.runs)
@@ -37,3 +55,8 @@ class Figure(NamedTuple):
     def beyond(self, limit: Number) -> bool:
         """Whether it is settled to be more than `limit`."""
         return bool(self.low > limit)
+
+
+def size_of(loss: Figure | None) -> float:
+    """For ranking. Play that is left with no final total has lost the most."""
+    return math.inf if loss is None else float(loss.value)

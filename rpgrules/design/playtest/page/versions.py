@@ -7,14 +7,14 @@ from typing import Any
 
 from rpgrules.advice import AdviceRow
 from rpgrules.common.exact import canonical, is_number
-from rpgrules.common.outcomes import NEVER, key_of
-from rpgrules.design.playtest import page, words
-from rpgrules.design.playtest.figures import Figure
-from rpgrules.design.playtest.page import FLAW, SOUND, Naming
-from rpgrules.design.playtest.report import Report
-from rpgrules.design.playtest.trial import RANDOM, Trial
-from rpgrules.design.playtest.verdict import Verdict
-from rpgrules.design.playtest.words import ROWS, STOPPED, listing, quoted, sentence
+from rpgrules.common.outcomes import key_of
+from rpgrules.design.playtest import wording
+from rpgrules.design.playtest.findings.verdict import Verdict
+from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame
+from rpgrules.design.playtest.page import summary
+from rpgrules.design.playtest.page.report import Report
+from rpgrules.design.playtest.wording import ROWS, chance, gets, listing, number, quoted, sentence
 from rpgrules.views.document import Block, Document, Heading, Items, Paragraph, TextTable
 
 _MOVED = 3  # figures
@@ -24,12 +24,10 @@ _FLIPS = 6  # kinds of flipped decision that are shown
 class Versions(Document):
     """It shows as one page. `versions[label]` is that version's own report."""
 
-    def __init__(self, verdicts: Mapping[str, Verdict], naming: Naming) -> None:
-        self._verdicts, self._naming = verdicts, naming
+    def __init__(self, verdicts: Mapping[str, Verdict], title: str, about: str) -> None:
+        self._verdicts, self._title, self._about = verdicts, title, about
         self.reports = {
-            label: Report(
-                verdict, Naming(naming.title and f"{naming.title}: {label}", naming.about)
-            )
+            label: Report(verdict, title and f"{title}: {label}", about)
             for label, verdict in verdicts.items()
         }
         self.method: str = next(iter(self.reports.values())).method
@@ -39,23 +37,26 @@ class Versions(Document):
 
     def _write(self) -> list[Block]:
         verdicts = dict(zip(map(quoted, self._verdicts), self._verdicts.values(), strict=True))
-        blocks = self._naming.blocks(f"Playtest of {listing(verdicts)}")
+        blocks = summary.top(self._title or f"Playtest of {listing(verdicts)}", self._about)
         table = _side_by_side(self._verdicts)
         for n, ((old, before), (new, after)) in enumerate(pairwise(verdicts.items()), 1):
             blocks.append(Heading(f"From {old} to {new}"))
-            blocks.append(_goal_moved(before, after) if after.trial.has_goal else _moved(table, n))
+            if after.measured.has_goal:
+                blocks.append(_goal_moved(before.measured, after.measured))
+            else:
+                blocks.append(_moved(table, n))
             blocks += _came_and_went(before, after)
             with after.part("the decisions that flipped"):
-                blocks += _flips(before.trial, after.trial)
+                blocks += _flips(before.measured, after.measured)
         *_, (last, latest) = verdicts.items()
         return [
             *blocks,
             Heading("Side by side"),
-            *page.terms(list(verdicts.values())),
+            summary.terms(list(verdicts.values())),
             table,
             Heading(f"Findings in {last}"),
-            *page.findings(latest),
-            *page.bounds(list(verdicts.values())),
+            *summary.findings(latest),
+            *summary.bounds(list(verdicts.values())),
         ]
 
 
@@ -63,56 +64,52 @@ def _moved(table: TextTable, column: int) -> Paragraph:
     """The first few figures that differ between a column and the next."""
     rows = [(row[0], *row[column : column + 2]) for row in table.rows[1:]]
     moved = [f"{name}: {was} becomes {now}." for name, was, now in rows if was != now]
-    more = " The table below has the rest." * (len(moved) > _MOVED)
-    return Paragraph(" ".join(moved[:_MOVED]) + more or "No figure in the table below changes.")
+    if len(moved) > _MOVED:
+        moved[_MOVED:] = ["The table below has the rest."]
+    return Paragraph(" ".join(moved) or "No figure in the table below changes.")
 
 
-def _goal_moved(before: Verdict, after: Verdict) -> Paragraph:
-    old, new, goal = before.trial, after.trial, after.trial.goal
-    gap, subject = new.beside(old), f"{words.with_best_play(new)}, {words.measure(goal)}"
-    if not new.menus:
-        subject = words.measure(goal)
-    was, now = (words.result(goal, each.figure()) for each in (old, new))
+def _goal_moved(old: MeasuredGame, new: MeasuredGame) -> Paragraph:
+    goal, gap, was, now = new.goal, new.gain_over(old), gets(old), gets(new)
     if gap is None or not (old.has_best and new.has_best):
-        text = f"{subject} goes from {was} to {now}"
-    elif gap.low == gap.high == 0:
-        text = f"{subject} stays at {now}"
+        text = f"goes from {was} to {now}"
+    elif gap.is_nothing:
+        text = f"stays at {now}"
     elif gap.low > 0 or gap.high < 0:
-        size = gap.times(1 if gap.value > 0 else -1)
-        text = f"{subject} {'rises' if gap.value > 0 else 'falls'} by {words.amount(goal, size)}"
-        text += f", from {was} to {now}" + ", which is too little to count" * after.judge.free(size)
+        size, moves = (gap, "rises") if gap.value > 0 else (gap.times(-1), "falls")
+        text = f"{moves} by {wording.amount(goal, size)}, from {was} to {now}"
+        if new.free(size):
+            text += ", which is too little to count"
     else:
-        text = f"{subject} changes by {words.amount(goal, gap)}, which may be nothing"
-    return Paragraph(sentence(text))
+        text = f"changes by {wording.amount(goal, gap)}, which may be nothing"
+    how = f"{wording.with_best_play(new)}, " if new.menus else ""
+    return Paragraph(sentence(f"{how}{wording.measure(goal)} {text}"))
 
 
 def _came_and_went(before: Verdict, after: Verdict) -> Iterator[Block]:
     def only_in(one: Verdict, other: Verdict) -> list[str]:
         others = {each.key for each in other.findings}
-        return [
-            each.gist + " (the other version was not checked for that)" * unchecked
-            for each in one.findings
-            if each.key not in others
-            for unchecked in [each.kind not in other.checked]
-        ]
+        unchecked = " (the other version was not checked for that)"
+        own = (each for each in one.findings if each.key not in others)
+        return [x.gist if x.kind in other.checked else x.gist + unchecked for x in own]
 
     gone, new = only_in(before, after), only_in(after, before)
     if gone:
-        found = "no longer found" if after.trial.runs else "no longer true"
-        yield Paragraph(f"It is {found} that {listing(gone, 'or that')}.", "Gone.", SOUND)
+        found = "no longer found" if after.measured.runs else "no longer true"
+        yield Paragraph(f"It is {found} that {listing(gone, 'or that')}.", "Gone.", summary.SOUND)
     if new:
-        yield Paragraph(f"Now {listing(new)}.", "New.", FLAW)
+        yield Paragraph(f"Now {listing(new)}.", "New.", summary.FLAW)
     if not gone and not new:
         yield Paragraph("No finding came or went.")
 
 
-def _flips(before: Trial, after: Trial) -> Iterator[Block]:
+def _flips(before: MeasuredGame, after: MeasuredGame) -> Iterator[Block]:
     """A decision has flipped if no option is among the best in both versions."""
 
     def by_situation(rows: Sequence[AdviceRow]) -> dict[str, AdviceRow]:
         return {repr(facts): (facts, advice) for facts, advice in rows}
 
-    (old_rows, old_complete), (new_rows, new_complete) = before.advice(), after.advice()
+    (old_rows, old_complete), (new_rows, new_complete) = before.advice, after.advice
     old, new = by_situation(old_rows), by_situation(new_rows)
     shared = [key for key in new if key in old]
     counts: Counter[str] = Counter()
@@ -124,7 +121,7 @@ def _flips(before: Trial, after: Trial) -> Iterator[Block]:
             flip += quoted(now.best[0])
             counts[flip] += 1
             telling = {name: fact for name, fact in facts.items() if name != "decision"}
-            examples.setdefault(flip, words.situation(words.own_words(after, telling)))
+            examples.setdefault(flip, wording.situation(wording.own_words(after, telling)))
     if not shared:
         if old and new and old_complete and new_complete:
             yield Paragraph("Best play meets no situation in both, so its picks are not compared.")
@@ -142,60 +139,55 @@ def _side_by_side(verdicts: Mapping[str, Verdict]) -> TextTable:
     chances: dict[Any, float] = {}
     for verdict in verdicts.values():
         with verdict.part("how a game goes"):
-            for result, share in verdict.trial.course().endings().items():
+            for result, share in verdict.measured.outcomes().endings().items():
                 chances[result] = max(chances.get(result, 0), float(share.value))
-    tallies = list(dict.fromkeys(x for each in verdicts.values() for x in each.trial.tallies))
+    tallies = list(dict.fromkeys(x for each in verdicts.values() for x in each.measured.tallies))
     endings = sorted(chances, key=lambda result: -chances[result])
-    choosing = any(each.trial.own_decisions for each in verdicts.values())
+    choosing = any(each.measured.own_decisions for each in verdicts.values())
     columns = [_column(each, endings, tallies, choosing) for each in verdicts.values()]
     names = dict.fromkeys(name for column in columns for name in column)
-    gaps = ["left out" if each.trial.has_best else "no best play" for each in verdicts.values()]
+    gaps = ["left out" if each.measured.has_best else "no best play" for each in verdicts.values()]
     rows = [[x, *(own.get(x, gap) for own, gap in zip(columns, gaps, strict=True))] for x in names]
-    return TextTable([["", *words.labels(list(verdicts))], *rows])
+    return TextTable([["", *wording.labels(list(verdicts))], *rows])
 
 
 def _column(
     verdict: Verdict, endings: Sequence[Any], tallies: Sequence[str], choosing: bool
 ) -> dict[str, str]:
     """A version's figures, with a row for whatever any version has."""
-    trial, goal, column = verdict.trial, verdict.trial.goal, {}
+    measured, goal, column = verdict.measured, verdict.measured.goal, {}
     with verdict.part("how a game goes"):
-        if trial.has_goal:
-            name = sentence(words.measure(goal))[:-1]
-            column[name] = words.result(goal, trial.figure())
+        if measured.has_goal:
+            column[wording.capitalised(wording.measure(goal))] = gets(measured)
         if choosing:
-            column["The same, with random play"] = words.result(goal, trial.figure(RANDOM))
-        if trial.has_best:
-            games = trial.course()
-            column |= _endings(games.endings(), endings, trial.runs)
-            column["Steps, on average"] = words.number(games.mean(None))
+            column["The same, with random play"] = gets(measured, RANDOM)
+        if measured.has_best:
+            games = measured.outcomes()
+            column |= _endings(games.endings(), endings, measured.runs)
+            column["Steps, on average"] = number(games.mean(None))
             for name in (x for x in tallies if x != goal.tally or goal.is_chance):
-                mean = words.number(games.mean(name)) if name in trial.tallies else "not tallied"
+                mean = number(games.mean(name)) if name in measured.tallies else "not tallied"
                 column[f"{quoted(name)}, on average"] = mean
     return column
 
 
 def _endings(own: Mapping[Any, Figure], endings: Sequence[Any], runs: int) -> dict[str, str]:
     """Endings that are numbers get their average, and those past the likeliest share a row."""
+    about = "about " if runs else ""
 
     def named(result: object) -> str:
-        unfinished = result is NEVER or result is STOPPED.result
-        return (
-            words.ending_name(result)[1:-1].capitalize()
-            if unfinished
-            else f"Ends in {quoted(result)}"
-        )
+        return wording.capitalised(wording.UNFINISHED.get(result, f"ends in {quoted(result)}"))
 
     def together(results: Sequence[Any]) -> str:
         figures = [own[result] for result in results if result in own]
         if len(figures) < 2:
-            return words.chance(figures[0] if figures else Figure(0, 0, 0, runs))
-        return "about " * bool(runs) + words.chance(Figure.known(sum(x.value for x in figures)))
+            return chance(figures[0] if figures else Figure(0, 0, 0, runs))
+        return about + chance(Figure.known(sum(x.value for x in figures)))
 
     rows, shown = {}, list(endings[:ROWS])
     if all(is_number(x) and not isinstance(x, bool) for x in endings):
         mean = sum(canonical(result) * share.value for result, share in own.items())
-        rows["The ending, on average"] = "about " * bool(runs) + words.number(Figure.known(mean), 3)
+        rows["The ending, on average"] = about + number(Figure.known(mean), 3)
         shown.sort()
     rows |= {named(result): together([result]) for result in shown}
     if endings[ROWS:]:

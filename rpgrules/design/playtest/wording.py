@@ -9,22 +9,16 @@ import sympy
 from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.common.outcomes import NEVER, same
 from rpgrules.common.text import brief, decimal, percent
-from rpgrules.design.playtest.figures import Figure
-from rpgrules.design.playtest.trial import Play, Trial
+from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, Play
 from rpgrules.rule.counters import LEFT, bare, fields
 from rpgrules.rule.state_words import in_own_words
-from rpgrules.rule.words import End, State, Taken
+from rpgrules.rule.words import State, Taken
 from rpgrules.solve.best.goals import Goal
 
-
-class Unfinished(enum.Enum):
-    STOPPED = "still going"
-
-
-STOPPED = End(Unfinished.STOPPED)
-"""The ending of play that has run out of steps."""
 ROWS = 12
 """In one table or list. The report's own members have the rest."""
+UNFINISHED: Mapping[object, str] = {NEVER: "never ends", STOPPED: "still going"}
 
 
 def quoted(name: object) -> str:
@@ -41,13 +35,18 @@ def labels(names: Sequence[object]) -> list[str]:
 
 
 def listing(words: Iterable[str], last: str = "and") -> str:
-    words = list(words)
-    shown = [*words[:ROWS], *([f"{len(words) - ROWS} more"] if words[ROWS:] else [])]
-    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    shown = list(words)
+    if len(shown) > ROWS:
+        shown[ROWS:] = [f"{len(shown) - ROWS} more"]
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if shown[1:] else shown[0]
+
+
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{capitalised(text)}."
 
 
 def options_at(options: Iterable[Taken], last: str = "and") -> str:
@@ -80,36 +79,34 @@ def situation(values: Mapping[str, object]) -> str:
     return ", ".join(said(name, value) for name, value in values.items())
 
 
-def state_name(trial: Trial, state: State) -> str:
+def state_name(measured: MeasuredGame, state: State) -> str:
     """A state by its fields, or by what the step calls it."""
-    return situation(own_words(trial, fields(bare(state))))
+    return situation(own_words(measured, fields(bare(state))))
 
 
-def moved_to(trial: Trial, state: State) -> str:
+def moved_to(measured: MeasuredGame, state: State) -> str:
     """A state by what sets it apart from the start."""
-    start, now = (own_words(trial, fields(x)) for x in (trial.game.start, state))
+    start, now = (own_words(measured, fields(x)) for x in (measured.game.start, state))
     changed = {name: fact for name, fact in now.items() if not same(fact, start.get(name))}
     return situation(changed) or "the start"
 
 
-def own_words(trial: Trial, facts: Mapping[str, object]) -> dict[str, object]:
+def own_words(measured: MeasuredGame, facts: Mapping[str, object]) -> dict[str, object]:
     """Facts, in which a state with no fields has the name that the step gives it."""
-    return in_own_words(trial.game.model.rule, facts)
+    return in_own_words(measured.game.model.rule, facts)
 
 
 def ending_name(result: object) -> str:
-    if result is NEVER or result is STOPPED.result:
-        return "(never ends)" if result is NEVER else "(still going)"
-    return labels([result])[0]
+    return f"({UNFINISHED[result]})" if result in UNFINISHED else labels([result])[0]
 
 
-def best_play(trial: Trial) -> str:
-    return "the best play found" if trial.runs else "best play"
+def best_play(measured: MeasuredGame) -> str:
+    return "the best play found" if measured.runs else "best play"
 
 
-def with_best_play(trial: Trial) -> str:
+def with_best_play(measured: MeasuredGame) -> str:
     """The opening of a sentence about how games go."""
-    return f"with {best_play(trial)}" if trial.menus else "as the rule stands"
+    return f"with {best_play(measured)}" if measured.menus else "as the rule stands"
 
 
 def measure(goal: Goal) -> str:
@@ -158,23 +155,29 @@ def result(goal: Goal, figure: Figure | None) -> str:
     return chance(figure) if figure and goal.is_chance else number(figure)
 
 
-def amount(goal: Goal, gap: Figure | Number | None) -> str:
-    """The size of a difference in the goal: 1.2 points, or 3 "damage"."""
+def amount(goal: Goal, gap: Figure | Number | None, before: str = "") -> str:
+    """The size of a difference in the goal: 1.2 points, or 3 "damage". `before` leads a number."""
     gap = gap if gap is None or isinstance(gap, Figure) else Figure.known(gap)
     if gap is None or math.isinf(gap.value):
         return "more than can be counted"
-    if gap.low == gap.high == 0:
+    if gap.is_nothing:
         return "nothing"
     if goal.is_chance:
         size, unit = gap.times(100), " point" if gap.value * 100 == 1 else " points"
     else:
         size, unit = gap, f" {quoted(goal.tally)}" if goal.tally else " in score"
     if size.runs:
-        return _estimate(size, 1, unit)
+        return before + _estimate(size, 1, unit)
     if abs(size.value) < 0.001:
         return f"under 0.001{unit}"
-    return decimal(size.value, 3 if abs(size.value) >= 1 else 2) + unit
+    return before + decimal(size.value, 3 if abs(size.value) >= 1 else 2) + unit
 
 
-def change(goal: Goal, before: Figure | None, after: Figure | None) -> str:
-    return f"{measure(goal)} from {result(goal, before)} to {result(goal, after)}"
+def gets(measured: MeasuredGame, play: Play = BEST) -> str:
+    """The goal's value under some play."""
+    return result(measured.goal, measured.figure(play))
+
+
+def change(measured: MeasuredGame, play: Play) -> str:
+    """What some play does to the goal, against best play. It follows the word "moves"."""
+    return f"{measure(measured.goal)} from {gets(measured)} to {gets(measured, play)}"

@@ -1,20 +1,26 @@
-"""A trial by sampling. Every way to play gets the same dice, on which nothing was learnt."""
+"""A game's figures by sampling. Every way to play gets the same dice, on which none was learnt."""
 
 import dataclasses
 import functools
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Self
 
 import numpy as np
 
 from rpgrules.batch.traces import Ints
+from rpgrules.common.exact import canonical
+from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
-from rpgrules.design.playtest.figures import Figure
-from rpgrules.design.playtest.sampled_course import SampledCourse, chance_of, mean_of
-from rpgrules.design.playtest.trial import BEST, RANDOM, Play, Trial
+from rpgrules.design.playtest.arguments import Question
+from rpgrules.design.playtest.measuring import measured
+from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.measured import BEST, RANDOM, STOPPED, Play
 from rpgrules.game import Game
 from rpgrules.model.names import Met
+from rpgrules.odds.distribution import Distribution
 from rpgrules.play.dice import Floats, seed_key
 from rpgrules.play.intervals import mean
 from rpgrules.play.learning import Learner
@@ -36,44 +42,39 @@ _CONTEST = 8  # one game in so many is played to see whether a restricted play d
 _SHORT_OF_SKILL, _SHORT_OF_GAP = 0.005, 0.05
 
 
-class SampledTrial(Trial):
+class SampledGame(measured.MeasuredGame):
     """Without `checking`, it takes names on trust, and keeps the first play that it learns."""
 
     method = "sampled"
 
-    def __init__(
-        self,
-        game: Game,
-        goal: Goal | None,
-        steps: int | None,
-        runs: int | None,
-        seed: Any,
-        checking: bool = True,
-    ) -> None:
-        super().__init__(game, goal, steps)
-        self._seed, self._task = seed, Task(game.round.turn, game.model, self.goal, self.steps)
-        self._policies: dict[Play, Chooser] = {}
+    def __init__(self, game: Game, question: Question, checking: bool = True) -> None:
+        super().__init__(game, question)
+        model, self._seed = game.model, question.seed
+        self._task = Task(game.round.turn, model, self.goal, self.steps)
+        self._choosers: dict[Play, LearntPlay] = {}
         self._scores: dict[Play, Floats] = {}
-        self._courses: dict[Play, SampledCourse] = {}
+        self._outcomes: dict[Play, SampledOutcomes] = {}
         self._menus: dict[str, dict[tuple[Option, ...], None]] = {}
-        self.menus, self.endings, self._decisions = {}, [], list[str]()
         named = [x for x, _ in self.goal.weights if not isinstance(x, End)]
-        self.tallies, self._tallied = (
-            list(dict.fromkeys([*named, *game.model.declared])),
-            set[str](),
-        )
-        self._short, model = 0.0, game.model
+        self.tallies, self.endings = [*named, *model.declared], []
+        self._tallied, self._decisions = list(model.declared), list[str]()
+        self._short = 0.0  # how far learnt play was seen to fall short of a restricted one
         small = not model.rolls_dice() and model.explorable(model.depth(self.steps), 0.1)
         self.rolls_dice = not small or model.rolls_dice()
         self._pilot(at_random)
-        if self.menus and self.has_goal:
-            self._learner = Learner(self._task, seed)
-            self._policies[BEST] = self._learner.play
-            self._pilot(self._learner.play)
-        self.runs = runs or self._affordable()
-        if checking and self.has_goal:
+        self._check_goal()
+        if self.menus:
+            self._learner = Learner(self._task, self._seed)
+            self.plan = self._learner.play
+            self._pilot(self.plan)
+        self.runs = question.runs or self._affordable()
+        if checking and self.menus:
             self._contest()
-            self._check_names()
+        if checking:
+            self.outcomes()
+            self.goal.check_names(Met(self.runs, self._tallied, self.endings, self._decisions))
+
+    # Getting to know the rule, and learning to play it
 
     def _fresh(self, use: str) -> str:
         """A seed for games that are apart from all others."""
@@ -94,7 +95,7 @@ class SampledTrial(Trial):
         self._length = games.lengths.mean()
         self._cost = (games.work + _CHOICE * sum(len(picks) for _, picks in asked)) / runs
         if chooser is at_random:
-            self._asked, self._at_random = asked, SampledCourse(task, games)
+            self._asked, self._at_random = asked, SampledOutcomes(task, games)
         for key, times in games.taken.items():
             picked = (
                 np.count_nonzero(picks == keys_of(at).index(key))
@@ -114,7 +115,7 @@ class SampledTrial(Trial):
 
         games = self._task.play(runs, seed, noting, counting=counting)
         tallied = [name for name in games.tallies if not isinstance(name, Taken)]
-        self._tallied.update(tallied)
+        self._tallied = list(dict.fromkeys([*self._tallied, *tallied]))
         self.tallies = list(dict.fromkeys([*self.tallies, *tallied]))
         self.endings = list(dict.fromkeys([*self.endings, *games.endings]))
         self._decisions = list(dict.fromkeys([*self._decisions, *(x for x, _ in games.taken)]))
@@ -122,69 +123,45 @@ class SampledTrial(Trial):
 
     def _affordable(self) -> int:
         """A round number of games."""
-        runs = min(max(_WORK / self._cost / (2 + len(self._restrictions())), _FEWEST), _MOST)
+        runs = min(max(_WORK / self._cost / (2 + len(self._restrictions)), _FEWEST), _MOST)
         return int(round(runs, -int(math.log10(runs))))
 
+    @functools.cached_property
     def _restrictions(self) -> list[Play]:
         """The distinct plays that bar one option, or always take one."""
-        keys = {Taken(name, x): None for name, each in self.menus.items() for x in sum(each, ())}
-        barred = (Play(barred=frozenset([key])) for key in keys)
-        always = (Play(always=frozenset([key])) for key in keys)
-        return [x for x in dict.fromkeys(map(self._first_like, [*barred, *always])) if x != BEST]
+        keys = self.options()
+        plays = [*map(measured.barring, keys), *map(measured.always, keys)]
+        return [x for x in dict.fromkeys(map(self._first_like, plays)) if x != BEST]
 
-    @functools.cached_property
-    def _likenesses(self) -> dict[object, Play]:
-        return {self._likeness(BEST): BEST}
-
-    def _likeness(self, play: Play) -> object:
-        left = (tuple(play.allowed(x, menu)) for x, menus in self.menus.items() for menu in menus)
-        return play.random and bool(self.own_decisions), *left
-
-    def _first_like(self, play: Play) -> Play:
-        """Plays that leave the same options are one: to bar one of two is to take the other."""
-        return self._likenesses.setdefault(self._likeness(play), play)
-
-    def _policy(self, play: Play) -> Chooser:
-        if play not in self._policies:
+    def _chooser(self, play: Play) -> Chooser:
+        if play == BEST:
+            return self.plan or at_random
+        if play not in self._choosers:
             fixed = at_random if play.random else None
-            learnt = BEST in self._policies
-            self._policies[play] = self._learner.under(play.allowed, fixed) if learnt else at_random
-        return self._policies[play]
-
-    def _side(self, play: Play) -> int:
-        """1 if only the side that wants a high score is held back, -1 if only the other, else 0."""
-        theirs = {key.decision in self.goal.against for key in play.barred | play.always}
-        theirs |= {False} if play.random else set()
-        return sum(-self.goal.sign if each else self.goal.sign for each in theirs)
+            self._choosers[play] = self._learner.under(play.allowed, fixed)
+        return self._choosers[play]
 
     def _contest(self) -> None:
         """No restriction should help its side. If one does, learning has missed something."""
 
-        def scores(chooser: Chooser, play: Play) -> Floats:
+        def scores(chooser: Chooser, play: Play = BEST) -> Floats:
             runs = self._runs_for(play, chooser, max(self.runs // _CONTEST, 100))
             return self._task.scores(self._play(runs, self._fresh("contest"), chooser))
 
-        def lead(theirs: Floats, ours: Floats, play: Play) -> float:
-            return float(np.nan_to_num(_paired(theirs, ours, 0.99).times(self._side(play)).low))
+        def lead(play: Play) -> float:
+            gap = _paired(rivals[play], best, 0.99).times(self._side(play))
+            return float(np.nan_to_num(gap.low))
 
-        if not self.menus:
-            return
-        best, plays = scores(self._policy(BEST), BEST), self._restrictions()
-        rivals = {x: scores(self._policy(x), x) for x in progress(plays, "Weighing options")}
-        winner = max(plays, key=lambda x: lead(rivals[x], best, x), default=BEST)
-        if winner != BEST and lead(rivals[winner], best, winner) > 0:
-            restricted = self._policies[winner]
-            assert isinstance(restricted, LearntPlay)
+        best, plays = scores(self.plan), self._restrictions
+        rivals = {x: scores(self._chooser(x), x) for x in progress(plays, "Weighing options")}
+        winner = max(plays, key=lead, default=None)
+        if winner and lead(winner) > 0:
+            restricted = self._choosers[winner]
             freed = self._learner.freed(restricted)
-            better = self._side(winner) * _paired(scores(freed, BEST), rivals[winner]).value > 0
-            self._learner.play = self._policies[BEST] = freed if better else restricted
-            best = scores(self._learner.play, BEST)
-        self._short = max(0, *(lead(rivals[x], best, x) for x in plays), 0)
-
-    def _check_names(self) -> None:
-        self.course()
-        tallies = [x for x in self.tallies if x in self._tallied or x in self.game.model.declared]
-        self.goal.check_names(Met(self.runs, tallies, self.endings, self._decisions))
+            better = self._side(winner) * _paired(scores(freed), rivals[winner]).value > 0
+            self._learner.play = self.plan = freed if better else restricted
+            best = scores(self.plan)
+        self._short = max([0.0, *map(lead, plays)])
 
     def _runs_for(self, play: Play, chooser: Chooser, runs: int) -> int:
         """Fewer games for a play that drags them out."""
@@ -193,31 +170,34 @@ class SampledTrial(Trial):
         length = self._task.play(20, self._fresh("scouts"), chooser).lengths.mean()
         return min(runs, max(int(round(runs * 4 * self._length / length, -2)), 100))
 
-    def _sample(self, play: Play, counting: bool = False) -> Sample:
-        chooser = self._policy(play)
-        runs = self._runs_for(play, chooser, self.runs)
-        games = self._play(runs, self._seed, chooser, counting)
-        self._scores[play] = self._task.scores(games)
-        return games
+    # The figures
 
-    def course(self, play: Play = BEST) -> SampledCourse:
+    def _sample(self, play: Play, chooser: Chooser, counting: bool = False) -> Sample:
+        return self._play(self._runs_for(play, chooser, self.runs), self._seed, chooser, counting)
+
+    def outcomes(self, play: Play = BEST) -> "SampledOutcomes":
         play = self._first_like(play)
-        if play not in self._courses:
-            self._courses[play] = SampledCourse(self._task, self._sample(play, counting=True))
-        return self._courses[play]
+        if play not in self._outcomes:
+            games = self._sample(play, self._chooser(play), counting=True)
+            self._outcomes[play] = SampledOutcomes(self._task, games)
+        return self._outcomes[play]
 
     def scores(self, play: Play = BEST) -> Floats:
-        """What each game got of the goal."""
+        """What each game got of the goal. Of a restricted play, nothing more is kept."""
         play = self._first_like(play)
         if play not in self._scores:
-            self.course(play) if play in (BEST, RANDOM) else self._sample(play)
+            if play in (BEST, RANDOM):
+                games = self.outcomes(play).games
+            else:
+                games = self._sample(play, self._chooser(play))
+            self._scores[play] = self._task.scores(games)
         return self._scores[play]
 
-    def _figure(self, scores: Floats) -> Figure:
-        return chance_of(scores) if self.goal.is_chance else mean_of(scores)
+    def _estimate(self, scores: Floats) -> Figure:
+        return _chance_of(scores) if self.goal.is_chance else _mean_of(scores)
 
-    def figure(self, play: Play = BEST) -> Figure:
-        return self._figure(self.scores(play))
+    def _figure(self, play: Play) -> Figure:
+        return self._estimate(self.scores(play))
 
     def _allowance(self, gap: float) -> float:
         """For what may not have been learnt."""
@@ -231,53 +211,43 @@ class SampledTrial(Trial):
         """The intervals of all the options' gaps hold together, 95 times in 100."""
         if self._first_like(play) == self._first_like(other):
             return Figure(0, 0, 0, self.runs)
-        level = 1 - 0.05 / (1 + len(self._restrictions()))
+        level = 1 - 0.05 / (1 + len(self._restrictions))
         value, low, high, runs = _paired(self.scores(play), self.scores(other), level)
         ends = np.array([value, low - self._allowance(value), high + self._allowance(value)])
-        side = self._side(play) if other == BEST else 0
-        if side:  # a restriction cannot truly help its side, though the sample may say so
+        if other == BEST:  # a restriction cannot truly help its side, though the sample may say so
+            side = self._side(play)
             ends = side * np.minimum(side * (ends - max(side * value, 0) * side), 0)
         value, low, high = (ends + 0.0).tolist()
         return Figure(value, low, high, runs)
 
-    def again(self, game: Game, goal: Goal | None, steps: int | None) -> "SampledTrial":
-        return SampledTrial(game, goal, steps, self.runs, self._seed, checking=False)
+    def again(self, game: Game, **changes: Any) -> Self:
+        return type(self)(game, self.question._replace(runs=self.runs, **changes), checking=False)
 
-    def beside(self, other: Trial) -> Figure:
-        assert isinstance(other, SampledTrial)
+    def gain_over(self, other: Self) -> Figure:
         value, low, high, runs = _paired(self.scores(), other.scores())
         return Figure(value, low - other._allowance(0), high + self._allowance(0), runs)
 
-    def kept(self, usual: Trial) -> Figure | None:
-        if not self.own_decisions:
-            return self.figure()
-        if usual.plan is None:
-            return None
-        chooser = self._learner.under(BEST.allowed, usual.plan)
-        runs = self._runs_for(RANDOM, chooser, self.runs)
-        return self._figure(self._task.scores(self._play(runs, self._seed, chooser)))
+    def following(self, plan: Any) -> Figure:
+        games = self._sample(RANDOM, self._learner.under(BEST.allowed, plan))
+        return self._estimate(self._task.scores(games))
 
     def utmost(self, subject: str | End | None) -> Figure:
         """The most under the plays that were sampled, or one that is learnt for just this."""
 
-        def chance(course: SampledCourse) -> Figure:
+        def chance(outcomes: SampledOutcomes) -> Figure:
             if subject is None:
-                return chance_of(self._task.scores(course.games))
+                return _chance_of(self._task.scores(outcomes.games))
             if isinstance(subject, End):
-                return chance_of(course.games.ended_in(subject))
-            return chance_of(course.totals(subject))
+                return _chance_of(outcomes.games.ended_in(subject))
+            return _chance_of(outcomes.totals(subject))
 
-        found = [chance(self.course(play)) for play in (BEST, RANDOM)]
+        found = [chance(self.outcomes(play)) for play in (BEST, RANDOM)]
         if self.menus and max(each.value for each in found) < 0.01:
             goal = self.goal if subject is None else Goal.of(subject)
-            falls = isinstance(subject, str) and self.course(RANDOM).totals(subject).sum() < 0
+            falls = isinstance(subject, str) and self.outcomes(RANDOM).totals(subject).sum() < 0
             goal = dataclasses.replace(goal, sign=-1 if falls else 1, against=())
-            found.append(chance(self.again(self.game, goal, self.steps).course()))
+            found.append(chance(self.again(self.game, goal=goal).outcomes()))
         return max(found, key=lambda each: each.value)
-
-    @property
-    def plan(self) -> Any:
-        return self._learner.play if self.menus and self.has_goal else None
 
     def stops(self, option: Taken) -> End | None:
         games, task, found = self._at_random.games, self._task, set[int]()
@@ -298,11 +268,62 @@ class SampledTrial(Trial):
         """What a reader should know of how the games were played."""
         if self.plan:
             yield "Play was learnt from other games, so better play may exist."
-        if not self.steps and self.course().games.ending.min() < 0:
+        if not self.steps and self.outcomes().games.ending.min() < 0:
             yield (
                 f"A game was given up after {self._task.patience:,} steps, and counts with its "
                 "totals by then."
             )
+
+
+class SampledOutcomes(measured.Outcomes):
+    """A game that was given up counts with its totals by then."""
+
+    def __init__(self, task: Task, games: Sample) -> None:
+        self._task, self.games, self.runs = task, games, len(games.lengths)
+
+    def totals(self, name: str | Taken | None) -> Any:
+        """A tally's total, or the length, in each game."""
+        if name is None:
+            return self.games.lengths
+        return self.games.tallies.get(name, np.zeros(self.runs))
+
+    def endings(self) -> Mapping[Any, Figure]:
+        results = [STOPPED if self._task.steps else NEVER, *(x.result for x in self.games.endings)]
+        counts = Counter[Any]()
+        for result, count in zip(results, np.bincount(self.games.ending + 1).tolist(), strict=True):
+            counts[result] += count
+        return {x: Figure.chance(n / self.runs, self.runs) for x, n in counts.items() if n}
+
+    def mean(self, name: str | Taken | None) -> Figure:
+        return _mean_of(self.totals(name))
+
+    def odds(self, name: str | None) -> Distribution:
+        """Each sum of floats is taken for the fraction that it stands for."""
+        sums, counts = np.unique(self.totals(name).round(9), return_counts=True)
+        totals = (canonical(Fraction(x).limit_denominator(10**4)) for x in sums.tolist())
+        return Distribution(dict(zip(totals, counts.tolist(), strict=True)))
+
+    def spread(self) -> float:
+        return float(self._task.scores(self.games).std())
+
+    def share(self, option: Taken, among: Sequence[Taken]) -> Figure | None:
+        """A ratio of two means, whose interval is that of what each game has beyond its share."""
+        own, every = self.totals(option), sum(map(self.totals, among))
+        if not np.any(every):
+            return _chance_of(own)
+        ratio, most = float(own.sum() / np.sum(every)), float(np.max(every))
+        _, low, high = mean(own - ratio * every, within=(-ratio * most, (1 - ratio) * most))
+        low, high = (ratio + end / float(np.mean(every)) for end in (low, high))
+        return Figure(ratio, max(low, 0), min(high, 1), len(own))
+
+
+def _chance_of(happened: Any) -> Figure:
+    """From whether something happened, in each game."""
+    return Figure.chance(np.count_nonzero(happened) / len(happened), len(happened))
+
+
+def _mean_of(values: Floats) -> Figure:
+    return Figure(*mean(values), len(values))
 
 
 def _paired(ours: Floats, theirs: Floats, level: float = 0.95) -> Figure:

@@ -5,6 +5,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from rpgrules.rule.words import Taken
+
 KINDS = {
     "exploit": "a loop that pays the goal without limit",
     "stall": "play that never ends",
@@ -21,7 +23,11 @@ KINDS = {
 }
 """Most serious first."""
 FOREGONE = "never happens", "sure thing"
+DIFFICULTY = "too easy", "too hard"
 SURE_CHECKS = "no risk", "no chance"
+OF_AN_OPTION = "dominant option", "useless option"
+BALANCED, UNBALANCED = "balanced", "unbalanced"
+"""The leads of what is said of a choice that is made once."""
 
 
 @dataclasses.dataclass(repr=False, eq=False)
@@ -30,12 +36,14 @@ class Finding:
 
     kind: str
     subject: Any
-    gist: str
-    """The flaw, as a few words of a sentence."""
+    claim: str
+    """The flaw in a few words: what its `name` is said to be, or with no name, a whole clause."""
     what: str
     """What happens, and its size."""
-    advise: Callable[[], str]
-    """Gives what to try. That can take another solve, which the search for a fix does without."""
+    advice: str | Callable[[], str]
+    """What to try. A function puts off a solve that the search for a fix can do without."""
+    name: str = ""
+    """Its subject in words. Findings with the same claim can then share a sentence."""
     size: float = 0
     """What is at stake in an option, in the goal's terms."""
     lead: str = ""
@@ -43,9 +51,18 @@ class Finding:
     fix: dict[str, Any] | None = None
     """With `vary`, the nearest setting under which it goes, and no new finding comes."""
 
+    @property
+    def gist(self) -> str:
+        return f"{self.name} is {self.claim}" if self.name else self.claim
+
+    @property
+    def option(self) -> Taken | None:
+        """The option that it is about, if any."""
+        return Taken(*self.subject) if self.kind in OF_AN_OPTION else None
+
     @functools.cached_property
     def remedy(self) -> str:
-        return self.advise()
+        return self.advice if isinstance(self.advice, str) else self.advice()
 
     @property
     def text(self) -> str:

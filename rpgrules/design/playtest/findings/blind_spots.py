@@ -1,0 +1,120 @@
+"""What only follows from the goal, and what best play leans on because the goal ignores it."""
+
+from collections.abc import Iterator
+
+from rpgrules.design.playtest.findings.finding import Remark
+from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, Worth
+from rpgrules.design.playtest.wording import best_play, chance, listing, number, quoted, sentence
+from rpgrules.rule.words import End
+from rpgrules.solve.best.goals import Goal
+
+
+def way_out(measured: MeasuredGame) -> Remark | None:
+    """Where the goal is met for certain by stopping, and what the rule is about is left undone."""
+    goal, best = measured.goal, measured.figure()
+    if goal.ending is None or best is None or best.value != (goal.sign > 0):
+        return None
+    for worth in measured.own_worths:
+        end = measured.stops(worth.key)
+        meets = end is not None and (end == goal.ending) == (goal.sign > 0)
+        forgone = _forgone(measured, end) if meets and measured.free(worth.loss_always) else None
+        if forgone is not None:
+            name = quoted(forgone.result if isinstance(forgone, End) else forgone)
+            gist = f"{quoted(worth.key.option)} is sure to meet the goal, which ignores {name}"
+            return Remark(
+                "follows from the goal",
+                f"{sentence(gist)} That is no flaw in the rule, but this goal cannot judge the "
+                "other options.",
+                "Give the player a reason to go on, with a goal such as "
+                f"{_weighted(goal, forgone, '0.1')}.",
+                gist,
+            )
+    return None
+
+
+def _forgone(measured: MeasuredGame, end: End | None) -> str | End | None:
+    """What a player might go on for: the largest tally in random play, or else another ending."""
+
+    def size(name: str) -> float:
+        mean = measured.outcomes(RANDOM).mean(name)
+        return float(mean.value) if mean else 0
+
+    tallies, endings = _ignored(measured)
+    others = [x for x in endings if measured.goal.sign < 0 and x != end]
+    return max(filter(size, tallies), key=size, default=next(iter(others), None))
+
+
+def is_an_exit(measured: MeasuredGame, worth: Worth) -> bool:
+    """Whether it only swaps one ending that the goal ignores for another, as fleeing does."""
+    _, endings = _ignored(measured)
+    return len(endings) > 1 and worth.useless and measured.stops(worth.key) in endings
+
+
+def blind_spots(measured: MeasuredGame) -> Iterator[Remark]:
+    """An ending that best play runs into though it need not, and a price that it does not feel."""
+    goal = measured.goal
+    tallies, endings = _ignored(measured)
+    ours, best = measured.own_worths, best_play(measured)
+    for end in endings if ours and goal.ending is None else ():
+        share = measured.outcomes().endings().get(end.result)
+        if share and share.beyond(1 / 2) and _could_avoid(measured, end, share):
+            name = quoted(end.result)
+            gist = f"{best} ends in {name} in {chance(share)} of games, which the goal ignores"
+            remedy = f"Say what {name} is worth to a player, with a goal such as "
+            remedy += f"{_weighted(goal, end, '-10')}."
+            yield Remark("what the goal ignores", sentence(gist), remedy, gist)
+    for worth in ours:
+        if is_an_exit(measured, worth):
+            end = measured.stops(worth.key) or End()
+            rivals = [x for x in endings if x != end]
+            gist = (
+                f"{quoted(worth.key.option)} is not needed, but only because the goal counts "
+                f"{quoted(end.result)} no better than "
+                f"{listing((quoted(x.result) for x in rivals), 'or')}"
+            )
+            weighted = _weighted(goal, end, "0.3" if goal.is_chance else "10")
+            remedy = f"To judge that choice, say what it saves, with a goal such as {weighted}."
+            yield Remark("follows from the goal", sentence(gist), remedy, gist)
+        elif tallies and measured.costly(worth.loss_without):
+            for name in (x for x in measured.prices(worth.key) if x in tallies):
+                what = sentence(
+                    f"{best} leans on {quoted(worth.key.option)}, which brings "
+                    f"{number(measured.outcomes().mean(name), 3)} {quoted(name)} a game, and the "
+                    f"goal ignores {quoted(name)}"
+                )
+                weighted = _weighted(goal, name, "-0.02" if goal.is_chance else "-1")
+                remedy = f"If that is meant as its price, use a goal such as {weighted}."
+                yield Remark("what the goal ignores", what, remedy)
+
+
+def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
+    """Whether it comes by the dice, and other play would get there less than half as often."""
+    if len(measured.endings) < 2 and measured.steps is None:
+        return False
+    if measured.runs:
+        return True
+    if any(measured.stops(each.key) == end for each in measured.own_worths):
+        return False
+    avoiding = Goal(Goal.of(end).weights, sign=-1, against=measured.goal.against)
+    least = measured.again(measured.game, goal=avoiding).figure()
+    return least is not None and least.within(share.value / 2)
+
+
+def _weighted(goal: Goal, subject: str | End, weight: str) -> str:
+    """The goal with one more weight, as it would be typed."""
+
+    def typed(x: str | End) -> str:
+        return f"End({quoted(x.result)})" if isinstance(x, End) else quoted(x)
+
+    parts = [f"{typed(x)}: {float(n * goal.sign):g}" for x, n in goal.weights]
+    return f"{{{', '.join([*parts, f'{typed(subject)}: {weight}'])}}}"
+
+
+def _ignored(measured: MeasuredGame) -> tuple[list[str], list[End]]:
+    """The tallies and the endings that the goal gives no weight."""
+    counted = dict(measured.goal.weights)
+    return (
+        [name for name in measured.tallies if name not in counted],
+        [end for end in measured.endings if end not in counted],
+    )

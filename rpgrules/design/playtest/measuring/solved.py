@@ -1,0 +1,344 @@
+"""A game's figures in fractions or floats. Each state's step is run once, for all ways to play."""
+
+import contextlib
+import dataclasses
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Self
+
+from rpgrules.common.exact import Number, canonical
+from rpgrules.common.lazy import Lazy
+from rpgrules.common.limits import TooLarge, check_work
+from rpgrules.common.meter import MOVE
+from rpgrules.common.outcomes import NEVER, key_of
+from rpgrules.design.playtest.arguments import Question
+from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, Outcomes, Play
+from rpgrules.design.playtest.wording import restriction
+from rpgrules.game import Game, Plan
+from rpgrules.model.model import Model
+from rpgrules.model.policy import AtRandom, ByName, Policy
+from rpgrules.model.steps import Menu, Shape
+from rpgrules.model.transforms import under, without
+from rpgrules.odds.base import Odds
+from rpgrules.odds.distribution import Distribution
+from rpgrules.questions import Questions
+from rpgrules.rule.words import End, Option, RuleError, State, Taken
+from rpgrules.solve.algebra.components import components
+from rpgrules.solve.best.best_play import BestPlay, best_policy, best_value
+from rpgrules.solve.best.goals import Goal
+from rpgrules.solve.best.knowledge import check_knowledge
+from rpgrules.solve.best.mdp import Mdp
+from rpgrules.solve.best.unbounded import Unbounded, Unsettled
+from rpgrules.solve.precision import Imprecise
+from rpgrules.solve.secrets.mixed_play import MixedPlay, may_be_irrational
+
+LOOP_PASSES = 10  # about how often a solve up to the end goes through a transition
+_DIGITS = 2e-6  # two answers in floats, each right to six digits, may differ by this share
+_LEFT_OVER = 1e-9  # the chance that may still be in a loop when the spread is taken
+_SWEPT = 300_000  # states; that ends the passes through one loop sooner
+
+
+class SolvedGame(MeasuredGame):
+    """Without `checking`, a tally or an ending that the game lacks is taken never to happen."""
+
+    def __init__(
+        self, game: Game, question: Question, exact: bool, why: str = "", checking: bool = True
+    ) -> None:
+        super().__init__(game, question)
+        game.model.reach(game.model.depth(self.steps), choices=True)
+        if checking:
+            self.goal.check_names(game.model)
+        self.mdp = Mdp(game.model, self.goal, self.steps)
+        self.exact, self.why = exact, why if game.exact else "The game has exact=False."
+        if exact and may_be_irrational(self.mdp):
+            self.exact = False
+            self.why = "Play that loops while the sides guess seldom has exact fractions."
+        self.method = "exact" if self.exact else "floats"
+        self._take_stock()
+        self._check_goal()
+        self._outcomes: dict[Play, SolvedOutcomes] = {}
+        self.endless: Unbounded | Unsettled | None = None
+        """Why there is no best play, if there is none."""
+        self.solution = self._solve(BEST)
+        self.has_best = self.solution is not None
+        self.plan = self.solution and Plan(game, self.solution)
+
+    def _take_stock(self) -> None:
+        """List the options, tallies and endings that any play can come to."""
+        model, count = self.mdp.model, self.mdp.count
+        self._shapes = list(dict.fromkeys(model.steps.shape_of[:count]))
+        numbers = {n for shape in self._shapes for n in model.steps.shapes[shape].tallies}
+        self._added = [model.tallies[n] for n in sorted(numbers)]
+        names = dict.fromkeys(name for added in self._added for name in added)
+        menus: dict[str, list[tuple[Option, ...]]] = {name: [] for name in self.mdp.decisions}
+        for menu in model.menus(count):
+            menus[menu.name].append(tuple(map(key_of, menu.options)))
+        for name in names:
+            if type(name) is Taken and name.decision in menus:
+                menus[name.decision].append((name.option,))
+        self.menus = menus
+        named = [*(x for x, _ in self.goal.weights), *model.declared, *names]
+        self.tallies = [x for x in dict.fromkeys(named) if not isinstance(x, End | Taken)]
+        self.endings = list(dict.fromkeys(x for n, x in model.ends.items() if n < self.mdp.size))
+        self.rolls_dice = model.rolls_dice()
+
+    def _mdp(self, play: Play) -> Mdp:
+        """The game in which only this way to play is left."""
+
+        @functools.cache
+        def allowed(menu: Menu) -> set[Option]:
+            return set(play.allowed(menu.name, list(map(key_of, menu.options))))
+
+        if play == BEST:
+            return self.mdp
+        model = self.mdp.model
+        if play.barred or play.always:
+            ways = (self.steps or LOOP_PASSES) * model.steps.starts[self.mdp.count]
+            cost: float = ways * (MOVE if self.exact else 1)
+            if isinstance(self.solution, MixedPlay):
+                cost = max(cost, self.solution.solution.work)
+            cost *= 2 * len(self.options())
+            check_work("Weighing every option", cost, "Offer fewer options")
+            model = without(model, lambda menu, option: key_of(option) not in allowed(menu))
+        if play.random:
+            model = under(model, ByName(dict.fromkeys(self.own_decisions, AtRandom())))
+        return self.mdp.over(model)
+
+    def _solve(self, play: Play) -> BestPlay | MixedPlay | None:
+        """None where play can go on for ever, and has no best value."""
+        try:
+            solved = best_policy(self._mdp(play), self.exact)
+        except RuleError as error:
+            if play != BEST and self.mdp.model.has_secrets and type(error.__cause__) is Imprecise:
+                raise TooLarge(f"This is in play {restriction(play)}. {error}") from None
+            if not isinstance(error.__cause__, Unbounded | Unsettled):
+                raise
+            if play == BEST:
+                self.endless = error.__cause__
+            return None
+        try:
+            if self.game.sees is None and isinstance(solved, BestPlay):
+                check_knowledge(solved, everywhere=True)
+        except RuleError as error:
+            if play == BEST:
+                raise
+            raise RuleError(f"This shows only in play {restriction(play)}. {error}") from None
+        return solved
+
+    def _figure(self, play: Play) -> Figure | None:
+        lost = self._ruled_out(play) if self.has_best and not self.mdp.opposed else ()
+        if lost and not any(self.outcomes().moves(option) for option, _ in lost):
+            return self.figure()  # best play does without all that is ruled out
+        solved = self.solution if play == BEST else self._solve(play)
+        return Figure.known(solved.value) if solved else self.value_of(self._mdp(play))
+
+    def value_of(self, mdp: Mdp) -> Figure | None:
+        """The best value of a game that is made from this one."""
+        value = best_value(mdp, self.exact)
+        return None if value is None else Figure.known(value)
+
+    def gap(self, play: Play, other: Play = BEST) -> Figure | None:
+        return difference(self.figure(play), self.figure(other))
+
+    def outcomes(self, play: Play = BEST) -> "SolvedOutcomes":
+        play = self._first_like(play)
+        if play not in self._outcomes:
+            solved = self.solution if play == BEST else self._solve(play)
+            mdp = solved.mdp if solved else self._mdp(play)
+            self._outcomes[play] = SolvedOutcomes(mdp, solved or AtRandom(), self.exact)
+        return self._outcomes[play]
+
+    def again(self, game: Game, **changes: Any) -> Self:
+        return type(self)(game, self.question._replace(**changes), self.exact, checking=False)
+
+    def gain_over(self, other: Self) -> Figure | None:
+        return difference(self.figure(), other.figure())
+
+    def following(self, plan: Any) -> Figure | None:
+        try:
+            return self.again(self.game.following(dict.fromkeys(self.own_decisions, plan))).figure()
+        except RuleError:  # the rule itself has been run in full, so the plan lacks advice
+            return None
+
+    def utmost(self, subject: str | End | None) -> Figure | None:
+        def best(goal: Goal) -> Figure | None:
+            return self.value_of(Mdp(self.game.model, goal, self.steps))
+
+        if subject is None:
+            return self.value_of(self._alone(sign=1))
+        goal = Goal.of(subject)
+        if isinstance(subject, End):
+            return best(goal)
+        amounts = {Fraction(added.get(subject, 0)) for added in self._added} - {0}
+        if not amounts:
+            return Figure.known(canonical(0))
+        if min(amounts) > 0:
+            return best(dataclasses.replace(goal, at_least=min(amounts)))
+        if max(amounts) > 0:
+            return None
+        stays = best(dataclasses.replace(goal, at_least=Fraction(), sign=-1))
+        return stays and Figure.known(1 - stays.value)
+
+    def worst(self) -> Figure | None:
+        """The goal's value where every decision works against it."""
+        return self.value_of(self._alone(-self.goal.sign)) if self.menus else self.figure()
+
+    def _alone(self, sign: int) -> Mdp:
+        """The game with no opponent, played for the most of the goal or for the least."""
+        return self.mdp.aiming(dataclasses.replace(self.goal, sign=sign, against=()))
+
+    def _leaves(self, option: Taken) -> dict[int, set[int]]:
+        """By the number of a shape, its leaves that follow from an option."""
+        shapes = self.mdp.model.steps.shapes
+        return {number: _leaves_after(shapes[number], option) for number in self._shapes}
+
+    def stops(self, option: Taken) -> End | None:
+        model, leaves, found = self.mdp.model, self._leaves(option), set()
+        for state, shape in enumerate(model.steps.shape_of[: self.mdp.count]):
+            for leaf in leaves[shape]:
+                found.add(model.ends.get(model.steps.targets_of(state)[leaf]))
+                added = model.tallies[model.steps.shapes[shape].tallies[leaf]]
+                pays = any(added.get(x) for x, _ in self.goal.weights if not isinstance(x, End))
+                if pays or None in found or len(found) > 1:
+                    return None
+        return next(iter(found), None)
+
+    def prices(self, option: Taken) -> Sequence[str]:
+        model, leaves, names = self.mdp.model, self._leaves(option), list(self.tallies)
+        for number, own in leaves.items():
+            for leaf, tally in enumerate(model.steps.shapes[number].tallies):
+                names = [x for x in names if bool(model.tallies[tally].get(x)) == (leaf in own)]
+                if not names:
+                    return []
+        return names
+
+
+def _leaves_after(shape: Shape, option: Taken) -> set[int]:
+    after: set[int] = set()
+    for parent, branches, menu, *_ in reversed(shape.choices):
+        for branch, each in zip(branches, menu.options, strict=True):
+            if parent in after or Taken(menu.name, key_of(each)) in {option}:
+                after.add(branch)
+    return {leaf for leaf, branch in enumerate(shape.branches) if branch in after}
+
+
+def difference(one: Figure | None, other: Figure | None) -> Figure | None:
+    """Floats keep only the digits that both have."""
+    if one is None or other is None:
+        return None
+    if one.value == other.value:
+        return Figure.known(canonical(0))
+    gap = one.value - other.value
+    if isinstance(gap, float):
+        gap = 0.0 if math.isclose(one.value, other.value, rel_tol=_DIGITS) else float(f"{gap:.9g}")
+    return Figure.known(gap)
+
+
+class SolvedOutcomes(Outcomes):
+    """The games of a model under a policy, which end where their steps run out."""
+
+    def __init__(self, mdp: Mdp, policy: Policy, exact: bool) -> None:
+        self._played = under(mdp.model, policy, mdp.steps, End(STOPPED))
+        self._played.reach(None)
+        self._goal, self.questions = mdp.goal, Questions(self._played, exact)
+        self._total: Callable[[str], Odds] = self.questions.total
+        if not mdp.decisions:  # with no clock in the state, a long game's total is far quicker
+            self._total = functools.partial(Questions(mdp.model, exact).total, steps=mdp.steps)
+        self._means: dict[str | Taken | None, Figure | None] = {}
+        self._odds: dict[str | None, Odds | None] = {}
+
+    @functools.cached_property
+    def _endings(self) -> Distribution:
+        return self.questions.endings()
+
+    def endings(self) -> Mapping[Any, Figure]:
+        return {result: Figure.known(chance) for result, chance in self._endings.items()}
+
+    def moves(self, name: str | Taken) -> bool:
+        """Whether a tally is ever added to, or an option ever taken."""
+        return any(added.get(name) for added in self._played.tallies)
+
+    def mean(self, name: str | Taken | None) -> Figure | None:
+        if name not in self._means:
+            try:
+                self._means[name] = Figure.known(self._mean(name))
+            except RuleError:  # it goes up and down for ever
+                if NEVER not in self.endings():
+                    raise
+                self._means[name] = None
+        return self._means[name]
+
+    def _mean(self, name: str | Taken | None) -> Number:
+        if name is None:
+            return self._length.mean()
+        return self.questions.expected(name) if self.moves(name) else canonical(0)
+
+    @functools.cached_property
+    def _length(self) -> Odds:
+        return self.questions.length()
+
+    def odds(self, name: str | None) -> Odds | None:
+        if name is None:
+            return self._length
+        if name not in self._odds:
+            self._odds[name] = None
+            with contextlib.suppress(RuleError, TooLarge):  # a loop can keep changing it
+                moves = self.moves(name)
+                self._odds[name] = self._total(name) if moves else Distribution({0: 1})
+        return self._odds[name]
+
+    def share(self, option: Taken, among: Sequence[Taken]) -> Figure | None:
+        times = {each: self.mean(each).value for each in among}  # type: ignore[union-attr]
+        if not all(map(math.isfinite, times.values())):  # endless play outweighs all the rest
+            times = {each: self.questions.rate(each) for each in among}
+        total = sum(times.values())
+        return Figure.known(times[option] * (1 / total) if total else times[option])
+
+    def stuck(self) -> State:
+        """A state that play which never ends keeps coming back to."""
+        model = self._played
+        closed = self.questions.ask(lambda outlook: outlook.closed)
+        return next((model.states[part[0]] for part in closed if part[0] not in model.ends), None)
+
+    def spread(self) -> float:
+        odds = self._goal.tally and self.odds(self._goal.tally)
+        if isinstance(odds, Distribution):
+            return math.sqrt(odds.variance())
+        return _spread(self._played, dict(self._goal.weights))
+
+
+def _spread(model: Model, weights: Mapping[str | End, Any]) -> float:
+    """The standard deviation of a weighted score, in floats. Play may loop.
+
+    Each state holds the chance of being there, times the score so far to the powers 0, 1 and 2.
+    They are passed on in the order of play, round each loop until it is empty.
+    """
+    steps = model.steps
+    pays = [float(sum(weights.get(x, 0) * n for x, n in t.items())) for t in model.tallies]  # type: ignore[arg-type]
+    at_ends = {number: float(weights.get(end, 0)) for number, end in model.ends.items()}
+    held: dict[int, tuple[float, float, float]] = defaultdict(lambda: (0.0, 0.0, 0.0))
+    held[0] = 1.0, 0.0, 0.0
+
+    def pass_on(state: int) -> None:
+        (there, first, second), step = held.pop(state), steps[state]
+        for _, target, tally, weight in step.leaves:
+            p, x = weight / step.total, pays[tally] + at_ends.get(target, 0)
+            a, b, c = held[target]
+            second_after = second + 2 * x * first + x * x * there
+            held[target] = a + p * there, b + p * (first + x * there), c + p * second_after
+
+    for part in reversed(components(Lazy(len(steps), steps.targets_of))):
+        inside = set(part)
+        if all(inside.issuperset(steps.targets_of(state)) for state in part):
+            continue
+        for _ in range(max(_SWEPT // len(part), 30)):
+            for state in sorted(inside.intersection(held)) if part[1:] else part:
+                pass_on(state)
+            if sum(held[state][0] for state in part if state in held) < _LEFT_OVER:
+                break
+    _, mean, square = map(sum, zip(*held.values(), strict=True))
+    return math.sqrt(max(square - mean * mean, 0))

@@ -1,0 +1,195 @@
+"""The parts of the page about the player's options, and the designer's numbers."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from rpgrules.advice import AdviceRow, grid
+from rpgrules.common.outcomes import key_of
+from rpgrules.design.playtest import wording
+from rpgrules.design.playtest.findings.verdict import Verdict
+from rpgrules.design.playtest.fixes import Setting, Varied
+from rpgrules.design.playtest.measuring.figures import Figure, size_of
+from rpgrules.design.playtest.measuring.measured import MeasuredGame, Worth, always, barring
+from rpgrules.design.playtest.measuring.solved import SolvedGame, difference
+from rpgrules.design.playtest.wording import ROWS, gets, labels, listing, quoted, result, sentence
+from rpgrules.rule.words import RuleError
+from rpgrules.solve.best.best_play import best_policy
+from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb
+from rpgrules.views.data import Look
+from rpgrules.views.document import Block, Chart, Items, Paragraph, TextTable
+
+_ACROSS, _DOWN = 24, 12  # cells of a grid
+_GRIDS = 2
+_LINES = 3  # with an "if", in a rule of thumb
+
+
+def options(verdict: Verdict) -> Iterator[Block]:
+    measured, worths = verdict.measured, verdict.worths
+    if not worths:
+        return
+    weightiest = sorted(worths, key=lambda each: -size_of(each.loss_without))[: 2 * ROWS]
+    shown = [each for each in worths if each in weightiest]
+    text = "Here is the best that can be done if an option"
+    if measured.has_best:
+        text = sentence(f"{wording.best_play(measured)} gets {gets(measured)}")
+        text += " Here is how often it takes each option, and what it would get if that option"
+    text += " were barred, or were taken whenever it is on offer."
+    yield Paragraph(f"{text} The other side would know that." if measured.mixes else text)
+
+    def row(worth: Worth, label: str) -> list[str]:
+        share, without = measured.taken(worth.key), gets(measured, barring(worth.key))
+        taken = "no best play" if share is None else wording.chance(share)
+        note = " (see below)" if worth.forced else ""
+        return [label, taken, without + note, gets(measured, always(worth.key))]
+
+    for name, group in itertools.groupby(shown, lambda each: each.key.decision):
+        own, whose = list(group), " (the opponent)" if name in measured.goal.against else ""
+        heading = [f"At {quoted(name)}{whose}", "Taken", "Without it", "Always"]
+        yield TextTable([heading, *map(row, own, labels([each.key.option for each in own]))])
+    forced = [each.key for each in shown if each.forced]
+    if forced:
+        yield Paragraph(
+            f"Sometimes the only option is {wording.options_at(forced, 'or')}. It cannot be barred "
+            'there, so play "without it" still takes it then, and those turns count as taken.'
+        )
+    if len(worths) > len(shown):
+        yield Paragraph(f"{len(worths) - len(shown)} options that matter less are left out.")
+
+
+def advice(verdict: Verdict) -> Iterator[Block]:
+    measured = verdict.measured
+    if not isinstance(measured, SolvedGame) or not measured.has_best or verdict.way_out:
+        return
+    if measured.mixes:
+        yield Paragraph(
+            "Best play has to be unpredictable: where it gives chances, pick at random. An option "
+            "that is taken only now and then, as a bluff is, keeps the other side guessing."
+        )
+    opposed = len(measured.own_decisions) < len(measured.menus)
+    if measured.own_decisions:
+        yield from _rule_of_thumb(measured, "The player's" if opposed else "A", opponent=False)
+    if opposed:
+        yield from _rule_of_thumb(measured, "The opponent's", opponent=True)
+    rows, complete = measured.advice
+    charts = (_grid(measured, name, rows) for name in measured.menus if complete)
+    yield from itertools.islice(filter(None, charts), _GRIDS)
+
+
+def _rule_of_thumb(solved: SolvedGame, whose: str, opponent: bool) -> Iterator[Block]:
+    """The fewest lines found that come within the tolerance of best play, or else the best few."""
+    goal, play = solved.goal, solved.solution
+    assert play
+    try:
+        if opponent:
+            theirs = dataclasses.replace(goal, sign=-goal.sign, against=tuple(solved.own_decisions))
+            play = best_policy(solved.mdp.aiming(theirs), solved.exact)
+        found = rule_of_thumb(play, _LINES, solved.within)
+    except RuleError:  # under the lines found, play has no final total
+        return
+    text = f"{whose} rule of thumb"
+    if any(len(menu) == 1 for menus in solved.menus.values() for menu in menus):
+        text += " for whenever there is a choice"
+    if any(" if " in line for line in found.lines):
+        text += ", where the first line that fits decides"
+    yield Paragraph(f"{text}:")
+    yield Items(found.lines)
+    figure = Figure.known(found.value)
+    gap = difference(solved.figure(), figure)
+    if gap and gap.is_nothing:
+        yield Paragraph("That is as good as best play.")
+    else:
+        loss = wording.amount(goal, gap and gap.times(play.goal.sign))
+        yield Paragraph(
+            f"That gives up {loss} against best play: {wording.measure(goal)} is then "
+            f"{result(goal, figure)}."
+        )
+
+
+def _grid(measured: MeasuredGame, decision: str, rows: Sequence[AdviceRow]) -> Chart | None:
+    """The advice on a decision, if it changes, and one or two of its fields decide it."""
+    rows = [(wording.own_words(measured, facts), x) for facts, x in rows if x.decision == decision]
+    shared = [x for x in rows[0][0] if all(x in facts for facts, _ in rows)] if rows else []
+    sizes = {x: len({key_of(facts[x]) for facts, _ in rows}) for x in shared if x != "earlier"}
+    names = sorted((x for x in sizes if 1 < sizes[x] <= _ACROSS), key=lambda x: -sizes[x])
+    pairs = [pair for pair in itertools.combinations(names, 2) if sizes[pair[1]] <= _DOWN]
+    if not rows or _decide((), rows):
+        return None
+    for axes in [*((name,) for name in names), *pairs]:
+        if _decide(axes, rows):
+            title = f"The best option at {quoted(decision)}, wherever best play meets it"
+            return Chart(grid(rows, *axes, aim=measured.goal.label), Look(title=title))
+    return None
+
+
+def _decide(axes: Sequence[str], rows: Sequence[AdviceRow]) -> bool:
+    """Whether the decisions that are alike in these fields have a best option in common."""
+    cells: dict[object, set[object]] = {}
+    for facts, each in rows:
+        best = {tuple(each.chances.items())} if each.chances else set(map(key_of, each.best))
+        cell = cells.setdefault(tuple(key_of(facts[name]) for name in axes), best)
+        cell &= best
+        if not cell:
+            return False
+    return True
+
+
+def settings(measured: MeasuredGame, varied: Varied | None) -> Iterator[Block]:
+    if varied is None:
+        return
+    goal, groups = measured.goal, dict[str, list[Setting]]()
+    for each in varied.settings:
+        groups.setdefault(each.name, []).append(each)
+
+    def swing(name: str) -> float:
+        """From the lowest result to the highest that is settled, the usual rule's among them."""
+        figures = [measured.figure(), *(each.best for each in groups[name])]
+        known = [each for each in figures if each is not None]
+        if len(known) < len(figures):
+            return math.inf if known else 0
+        low, high = min(x.high for x in known), max(x.low for x in known)
+        return float(high - low) if high > low else 0
+
+    names = sorted(groups, key=swing, reverse=True)
+    text = sentence(f"{wording.measure(goal)} is {gets(measured)} in the usual rule")
+    if swing(names[0]) <= measured.within:
+        moves = "clearly moves" if measured.runs else "moves"
+        text += f" No value that was tried {moves} it enough to count."
+    elif names[1:]:
+        most = [quoted(name) for name in names if swing(name) == swing(names[0])]
+        text += (
+            f" Over the values tried, {listing(most)} {'move' if most[1:] else 'moves'} it most."
+        )
+    yield Paragraph(text)
+    best = "Best play found" if measured.runs else "Best play"
+    for name in names:
+        *most_of, last = groups[name]
+        shown = [*most_of[:: 1 + len(most_of) // (2 * ROWS)], last]
+        heading = [name, best, "Old habits"] if measured.own_decisions else [name, "Result"]
+        rows = (
+            [label, result(goal, x.best), result(goal, x.kept) if x.kept else "not covered"]
+            for label, x in zip(labels([x.label for x in shown]), shown, strict=True)
+        )
+        yield TextTable([heading, *(row[: len(heading)] for row in rows)])
+        yield from _turning_points(groups[name], measured.menus)
+    if measured.own_decisions:
+        text = '"Old habits" is what a player gets who still plays as was best before the change.'
+        if any(each.kept is None for each in varied.settings):
+            text += ' "Not covered" means that they would meet a situation that is new to them.'
+        yield Paragraph(text)
+
+
+def _turning_points(settings: Sequence[Setting], decisions: Iterable[str]) -> Iterator[Block]:
+    """Where the option that best play takes most gives way to another."""
+    for name in decisions:
+        met = [(x.favourites[name], x.label) for x in settings if name in x.favourites]
+        spans = []
+        for option, group in itertools.groupby(met, lambda pair: quoted(pair[0])):
+            first, *others = labels([value for _, value in group])
+            spans.append(f"{option} at {' to '.join([first, *others[-1:]])}")
+        if spans[1:]:
+            yield Paragraph(
+                f"As {settings[0].name} changes, the option that is taken most at "
+                f"{quoted(name)} is {listing(spans)}."
+            )

@@ -1,0 +1,258 @@
+"""The parts of the page that sum up: its opening, its terms, the findings and the limits."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from rpgrules.common.exact import canonical
+from rpgrules.common.text import decimal, steps_in_words
+from rpgrules.design.playtest import wording
+from rpgrules.design.playtest.findings.finding import (
+    BALANCED,
+    DIFFICULTY,
+    FOREGONE,
+    KINDS,
+    SURE_CHECKS,
+    Finding,
+)
+from rpgrules.design.playtest.findings.verdict import Verdict
+from rpgrules.design.playtest.fixes import Varied
+from rpgrules.design.playtest.measuring.figures import size_of
+from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, barring
+from rpgrules.design.playtest.wording import (
+    chance,
+    gets,
+    listing,
+    measure,
+    number,
+    quoted,
+    sentence,
+)
+from rpgrules.plan import SIGHT
+from rpgrules.rule.words import End
+from rpgrules.views.document import Block, Heading, Items, Paragraph
+
+_IN_THE_OPENING = 3  # findings, or endings
+_IN_FULL = 4  # findings of one kind
+FLAW, SOUND = "rpg-flaw", "rpg-flaw rpg-sound"
+_METHODS = {
+    "exact": "The figures are exact.",
+    "floats": "The figures were worked out in floats, to six digits.",
+    "sampled": "The figures were sampled from {runs:,} games, and each has its 95% interval in "
+    "brackets.",
+}
+
+
+def top(title: str, about: str) -> list[Block]:
+    return [Heading(title, 2), Paragraph(about)] if about else [Heading(title, 2)]
+
+
+def opening(verdict: Verdict) -> Items:
+    """Three sentences: how the rule stands, what is wrong, and what to do."""
+    standing = _standing(verdict) if verdict.measured.has_goal else _described(verdict)
+    return Items([sentence(standing), sentence(_main_point(verdict)), _first_thing_to_do(verdict)])
+
+
+def _standing(verdict: Verdict) -> str:
+    measured = verdict.measured
+    if not measured.has_best:
+        return f"{measure(measured.goal)} has no best value, as play can go on for ever"
+    text = f"{wording.with_best_play(measured)}, {measure(measured.goal)} is {gets(measured)}"
+    if measured.own_decisions:
+        with verdict.part("skill against luck"):
+            text += f"; a player who picks at random gets {gets(measured, RANDOM)}"
+    return text
+
+
+def _described(verdict: Verdict) -> str:
+    """How a game that has no goal goes."""
+    with verdict.part("how a game goes"):
+        games = verdict.measured.outcomes()
+        result, share = max(games.endings().items(), key=lambda pair: pair[1].value)
+        if result not in wording.UNFINISHED:
+            ends = f"{chance(share)} of games end in {quoted(result)}"
+            return f"{ends}, and a game lasts {number(games.mean(None), 3)} steps on average"
+        for name in verdict.measured.tallies[:1]:
+            return f"the average {quoted(name)} is {number(games.mean(name))}"
+    return "there is nothing to choose"
+
+
+def _main_point(verdict: Verdict) -> str:
+    gists = _gists(_shown(verdict))
+    more = gists[_IN_THE_OPENING:]
+    if more:
+        gists[_IN_THE_OPENING:] = [f"there {'are' if more[1:] else 'is'} {len(more)} more below"]
+    if not gists and verdict.way_out:
+        return verdict.way_out.gist
+    if not gists:
+        where = " in the parts that could be checked" if verdict.left_out else ""
+        gists = [f"no flaw was found{where}"]
+    remarks = [each.gist for each in verdict.remarks if each.gist]
+    return "; ".join(gists + remarks[:1])
+
+
+def _gists(shown: Sequence[Finding]) -> list[str]:
+    """Things of which the same is claimed share their words."""
+    groups: dict[str, list[Finding]] = {}
+    for each in shown:
+        groups.setdefault(each.claim, []).append(each)
+    return [
+        f"{listing(x.name for x in group)} are {claim}"
+        if group[1:] and group[0].name
+        else group[0].gist
+        for claim, group in groups.items()
+    ]
+
+
+def _shown(verdict: Verdict) -> list[Finding]:
+    """That a foregone ending is also too easy or too hard goes without saying."""
+    if verdict.measured.goal.ending is None:
+        return verdict.findings
+    foregone = [x.subject for x in verdict.findings if x.kind in FOREGONE]
+    return [x for x in verdict.findings if not (x.kind in DIFFICULTY and x.subject in foregone)]
+
+
+def _first_thing_to_do(verdict: Verdict) -> str:
+    shown = sorted(_shown(verdict), key=lambda each: each.fix is None)
+    if shown:
+        return shown[0].remedy
+    if not verdict.measured.has_goal:
+        return "To learn whether it is too easy or too hard, give a goal: an ending, or a tally."
+    remedies = (each.remedy for each in verdict.remarks if each.gist and each.remedy)
+    return (
+        next(remedies, "")
+        or _weightiest(verdict)
+        or _other_endings(verdict)
+        or "Try it from other starts and with other numbers, and then at the table."
+    )
+
+
+def _weightiest(verdict: Verdict) -> str:
+    """A sentence on the option that the player can least do without, if there is one."""
+    measured = verdict.measured
+    ours = measured.own_worths if verdict.worths and measured.has_best else []
+    most = max(ours, key=lambda each: size_of(each.loss_without), default=None)
+    if most is None or not measured.costly(most.loss_without):
+        return ""
+    return (
+        f"If you change anything, take most care with {quoted(most.key.option)}: barring it moves "
+        f"{wording.change(measured, barring(most.key))}."
+    )
+
+
+def _other_endings(verdict: Verdict) -> str:
+    """A sentence on the endings beside the goal's, if there are several."""
+    measured = verdict.measured
+    with verdict.part("how a game goes"):
+        others = [
+            x for x in measured.outcomes().endings().items() if End(x[0]) != measured.goal.ending
+        ]
+        if measured.goal.ending and 1 < len(others) <= _IN_THE_OPENING:
+            others.sort(key=lambda pair: -pair[1].value)
+            parts = (f'"{wording.ending_name(x)}" in {chance(share)}' for x, share in others)
+            return f"Otherwise it ends {listing(parts)} of games."
+    return ""
+
+
+def terms(verdicts: Sequence[Verdict]) -> Paragraph:
+    """The goal, who decides what, and how the figures were got."""
+    measured = verdicts[-1].measured
+    said = [_goal(measured), *_deciders([each.measured for each in verdicts])]
+    said += [_METHODS[measured.method].format(runs=measured.runs), measured.why]
+    if measured.menus and measured.has_best and measured.within and len(verdicts) == 1:
+        within = wording.amount(measured.goal, measured.within)
+        said.append(f"A difference of up to {within} counts as none.")
+    return Paragraph(" ".join(filter(None, said)), "Goal:")
+
+
+def _goal(measured: MeasuredGame) -> str:
+    goal, steps = measured.goal, measured.steps
+    span = "to the end of the game" if steps is None else f"for {steps_in_words(steps)}"
+    if not measured.has_goal:
+        return f"none, since there is nothing to choose. Play goes on {span}."
+    way = "high" if goal.sign > 0 else "low"
+    text = f"to make {measure(goal)} as {way} as possible, playing {span}."
+    if goal.is_chance or goal.tally is not None:
+        return text
+    parts = []
+    for x, weight in goal.weights:
+        subject = f"ending in {quoted(x.result)}" if isinstance(x, End) else f"each {quoted(x)}"
+        parts.append(f"{decimal(canonical(weight))} for {subject}")
+    return f"{text} The score is {listing(parts)}."
+
+
+def _deciders(versions: Sequence[MeasuredGame]) -> Iterator[str]:
+    names = list(dict.fromkeys(name for each in versions for name in each.menus))
+    goal, sight = versions[-1].goal, SIGHT[versions[-1].game.sees]
+    ours = [quoted(name) for name in names if name not in goal.against]
+    theirs = [quoted(name) for name in names if name in goal.against]
+    if theirs:
+        yield f"The player decides {listing(ours) if ours else 'nothing'}."
+        yield f"An opponent, who wants the opposite, decides {listing(theirs)}. Each sees {sight}."
+    elif ours[1:]:
+        both = "all of" if ours[2:] else "both"
+        yield f"One player decides {both} {listing(ours)}, with no opponent, and sees {sight}."
+    elif ours:
+        yield f"One player decides {ours[0]}, and sees {sight}."
+    others = [quoted(x.result) for x in versions[-1].endings if x != goal.ending]
+    if goal.against and goal.ending and others[1:]:
+        yield f"To both sides, {listing(others)} are all the same."
+
+
+def findings(verdict: Verdict, varied: Varied | None = None) -> Iterator[Block]:
+    shown, rest = list[Finding](), dict[str, list[Finding]]()
+    for finding in _shown(verdict):
+        alike = sum(each.kind == finding.kind for each in shown)
+        (shown if alike < _IN_FULL else rest.setdefault(finding.kind, [])).append(finding)
+    for _, group in itertools.groupby(shown, _paragraph):
+        first, *others = group
+        more = [*(each.what for each in others), f"To try: {first.remedy}"]
+        yield Paragraph(first.what, sentence(first.lead or first.kind), FLAW, more)
+    for others in rest.values():
+        yield Paragraph(sentence(listing(x.gist for x in others)), "And more.", FLAW)
+    if varied and any(each.fix is None for each in shown):
+        yield Paragraph(_searched(varied, shown))
+    if not shown and not verdict.way_out:
+        lead = "None in the parts that were checked." if verdict.left_out else "None."
+        kinds = [KINDS[x] for x in verdict.checked if x not in SURE_CHECKS]  # not all are seen
+        text = f"There is no sign of {listing(kinds or ['anything'], 'or')}."
+        if verdict.measured.runs:
+            text += " A flaw is named only where the sample settles it."
+        yield Paragraph(text, lead, SOUND)
+    for lead, what, remedy, _ in verdict.remarks[: wording.ROWS]:
+        more = [f"To try: {remedy}"] if remedy else []
+        yield Paragraph(what, sentence(lead), SOUND if lead == BALANCED else "", more)
+
+
+def _paragraph(finding: Finding) -> object:
+    """Things that never happen share one, unless they have a fix."""
+    return finding.lead if finding.kind == "never happens" and not finding.fix else finding
+
+
+def _searched(varied: Varied, shown: Sequence[Finding]) -> str:
+    which = "the other findings" if any(each.fix for each in shown) else "a finding"
+    pairs = ""
+    if 0 < varied.pairs == varied.pairs_tried:
+        pairs = ", alone or in pairs,"
+    elif varied.pairs_tried:
+        pairs = f", alone or in the nearest {varied.pairs_tried:,} of {varied.pairs:,} pairs,"
+    return f"None of the values tried{pairs} removes {which} without bringing a new one."
+
+
+def bounds(verdicts: Sequence[Verdict]) -> Iterator[Block]:
+    yield Heading("What this page cannot judge")
+    names = (wording.state_name(each.measured, each.measured.game.start) for each in verdicts)
+    starts = "; or ".join(dict.fromkeys(names))
+    lines = [
+        "Whether the rule is fun, quick at the table or easy to explain, or anything that "
+        "its code leaves out.",
+        f"Other goals, lengths and starts. This test starts from {starts}. A step is one pass "
+        "through the rule.",
+    ]
+    if any(each.measured.menus for each in verdicts):
+        lines.append(
+            "Whether there is better play than the best that was found."
+            if verdicts[0].measured.runs
+            else "Real players. Best play never slips, forgets nothing, and knows all the odds."
+        )
+    left_out = (pair for each in verdicts for pair in each.left_out.items())
+    yield Items([*lines, *(f"Left out: {name}. {why}" for name, why in left_out)])
