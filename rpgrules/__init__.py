@@ -10,14 +10,12 @@ from rpgrules.common.outcomes import NEVER
 from rpgrules.common.text import percent
 from rpgrules.game import Game, Plan
 from rpgrules.odds.base import Odds
-from rpgrules.odds.composing import combine
-from rpgrules.odds.distribution import Distribution
+from rpgrules.odds.distribution import Distribution, combine
 from rpgrules.odds.faces import Icons
-from rpgrules.odds.notation import dice, pool
+from rpgrules.odds.language.tabletops import TABLETOPS
+from rpgrules.odds.notation import d, dice, pool
 from rpgrules.odds.pasted import rolls
 from rpgrules.odds.pools import Deck
-from rpgrules.odds.tabletops import TABLETOPS
-from rpgrules.odds.uniform import d
 from rpgrules.play.stories import Story
 from rpgrules.rule.words import Decision, End, RuleError, Table
 from rpgrules.schedules import schedule

@@ -11,8 +11,7 @@ from rpgrules.common.exact import Number, canonical, exact, is_number
 from rpgrules.common.frames import exact_frame
 from rpgrules.design.combinations import results
 from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import adopted
-from rpgrules.odds.endless import Endless
+from rpgrules.odds.distribution import Endless, adopted
 
 _UNSET: Any = object()
 

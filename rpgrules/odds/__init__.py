@@ -1,22 +1,14 @@
-"""Exact distributions, endless tails and dice notation.
+"""Exact distributions, endless tails, pools and dice notation.
 
-Each module imports only those before it:
+The mathematics and the dice language work on bare odds: a dict of weights, or a `Series`. What
+users hold is built on top of both, so its methods can take notation. Each module imports only
+those before it:
 
-    faces, rounding                     faces, and care with floats
-    base, distribution, uniform         odds with a last outcome
-    tails, endless, series              odds without one
-    mixing                              rolls made from rolls
-    dealing, endless_pools, pools       several dice or cards at once
-    tree, wording                       what a roll means
-    modifiers, evaluation               its odds
-    tabletops, syntax, readings         how it is written on each tabletop
-    notation, pasted, composing         what users call
-
-A die's own methods take notation and give endless odds, which are built from dice. So `base` only
-says what it needs, as `Composer`, and is handed it here.
+    faces, mistakes, rounding       faces, slips in naming them, and care with floats
+    series, arithmetic              bare odds
+    uniform, dealing, keeping       bare odds of several dice or cards at once
+    language                        from notation to bare odds
+    base, tails, derived_tails      the questions that odds answer
+    distribution, pools             what users hold
+    notation, pasted                what users call
 """
-
-from rpgrules.odds import composing
-from rpgrules.odds.base import Odds
-
-Odds._composer = composing

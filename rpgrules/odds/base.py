@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from flint import fmpq
 
@@ -13,6 +13,7 @@ from rpgrules.common import checks
 from rpgrules.common.exact import Number, canonical, is_formula, is_number
 from rpgrules.common.text import brief, decimal, html_table, percent, short, text_table
 from rpgrules.odds.faces import Icons, Outcome, Test
+from rpgrules.odds.series import Series
 
 if TYPE_CHECKING:
     import pandas
@@ -29,20 +30,16 @@ class Listing(NamedTuple):
     """The chance past each edge of an endless distribution, by its label."""
 
 
-class Composer(Protocol):
-    """What makes rolls from rolls. It needs every kind of odds, so the package hands it in."""
+class Handful(ABC):
+    """Dice or cards that are rolled together, and show the sorted tuple of their faces."""
 
-    def as_roll(self, roll: object) -> Odds: ...
-    def combine(self, f: Callable[..., Outcome], *rolls: object) -> Odds: ...
-    def sum_of(self, count: object, roll: object) -> Odds: ...
-    def reroll(self, roll: Odds, faces: object, times: int | None) -> Odds: ...
-    def explode(self, roll: Odds, faces: object, times: int | None) -> Odds: ...
+    @abstractmethod
+    def map(self, f: Callable[[tuple[Outcome, ...]], Outcome]) -> Odds: ...
 
 
 class Odds(ABC):
     """What `Distribution` and the endless distributions have in common."""
 
-    _composer: ClassVar[Composer]
     _notation = ""
     """What `dice` or `d` made it from, if one of them did."""
     _tabletop: str | None = None
@@ -53,6 +50,7 @@ class Odds(ABC):
         """How `dice` read its notation, in words; "" for odds that were made some other way."""
         return self._reading
 
+    @abstractmethod
     def then(self, f: Callable[[Outcome], Outcome]) -> Odds:
         """As `map`, but dice that `f` returns are rolled.
 
@@ -60,8 +58,8 @@ class Odds(ABC):
         >>> d(20).then(lambda attack: d(8) if attack >= 11 else 0).mean()
         9/4
         """
-        return self._composer.combine(f, self)
 
+    @abstractmethod
     def reroll(self, faces: object, times: int | None = 1) -> Odds:
         """The roll, made again on these faces so many `times`, or with None until it is another.
 
@@ -71,8 +69,8 @@ class Odds(ABC):
         >>> d(6).reroll([1, 2]).mean()
         25/6
         """
-        return self._composer.reroll(self, faces, times)
 
+    @abstractmethod
     def explode(self, faces: object = None, times: int | None = None) -> Odds:
         """The total, rolling again on these faces, or else on the top one.
 
@@ -82,13 +80,6 @@ class Odds(ABC):
         >>> d(6).explode().at_least(8)
         5/36
         """
-        return self._composer.explode(self, faces, times)
-
-    def __matmul__(self, roll: object) -> Odds:
-        return self._composer.sum_of(self, roll)
-
-    def __rmatmul__(self, count: object) -> Odds:
-        return self._composer.sum_of(count, self)
 
     def chance(self, outcome: Outcome) -> Number:
         """The chance of exactly this outcome, which is 0 if it cannot happen.
@@ -185,6 +176,12 @@ class Odds(ABC):
     def __floordiv__(self, other: object) -> Odds: ...
 
     @abstractmethod
+    def __matmul__(self, roll: object) -> Odds: ...
+
+    @abstractmethod
+    def __rmatmul__(self, count: object) -> Odds: ...
+
+    @abstractmethod
     def __neg__(self) -> Odds: ...
 
     @abstractmethod
@@ -200,6 +197,10 @@ class Odds(ABC):
     @abstractmethod
     def _rounded(self) -> bool:
         """Whether the chances are floats, as `exact=False` asks."""
+
+    def _series(self) -> Series | None:
+        """The same odds in closed form, if they are of whole numbers with exact chances."""
+        return None
 
     def _can_show(self, outcome: Outcome) -> bool:
         return bool(self._chance(canonical(outcome)))

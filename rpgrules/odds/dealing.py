@@ -4,18 +4,22 @@ A dealer goes through the faces in order. Its state is what is still to be dealt
 which add up to the dice or cards that are left.
 """
 
+from __future__ import annotations
+
 import functools
 import itertools
 import math
+import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq
 
 from rpgrules.common.limits import check_size, check_work
 from rpgrules.common.progress import progress
-from rpgrules.odds.faces import Outcome
+from rpgrules.odds.arithmetic import FaceWeights
+from rpgrules.odds.faces import Outcome, ordered
 
 T = TypeVar("T")
 Left = tuple[int, ...]
@@ -33,28 +37,53 @@ class Dealer(Protocol):
     faces: Sequence[Outcome]
     start: Left
 
+    def reversed(self) -> Dealer:
+        """The same dice or cards, dealt from the other end."""
+
     def deals(self, place: int, left: Left, most: int) -> list[Deal]:
         """The ways for the face at `place` to come up. Past `most`, all counts are one."""
 
 
 class DiceDealer:
-    """`hazards[kind][place]` is the chance of that face, for a die that shows no earlier one.
+    """So many of each of some dice. Unless `faces` are given, it deals from the lowest.
 
     With `merge`, kinds become one as soon as they are alike from there on, as a d12 that shows
     10 or less is a d10.
     """
 
     def __init__(
-        self, faces: Sequence[Outcome], hazards: list[list[fmpq]], start: Left, merge: bool
+        self,
+        dice: Sequence[tuple[FaceWeights, int]],
+        faces: Sequence[Outcome] = (),
+        merge: bool = True,
     ) -> None:
-        self.faces, self.start, self._hazards = faces, start, hazards
-        self._becomes: list[list[int]] = []  # for each place, the kind that each kind then is
-        alike: list[object] = [0 if merge else kind for kind in range(len(start))]
-        for place in reversed(range(len(faces))):
+        self.dice, self._merge = dice, merge
+        self.faces = faces or ordered({face: None for die, _ in dice for face in die})
+        self.start: Left = tuple(count for _, count in dice)
+
+    def reversed(self) -> DiceDealer:
+        return DiceDealer(self.dice, self.faces[::-1])
+
+    @functools.cached_property
+    def _hazards(self) -> list[list[fmpq]]:
+        """For each kind and place, the chance of that face if the die shows no earlier one."""
+        rows = []
+        for die, _ in self.dice:
+            weights = [die.get(face, 0) for face in self.faces]
+            lefts = itertools.accumulate(weights, operator.sub, initial=sum(die.values()))
+            rows.append([fmpq(w, left or 1) for w, left in zip(weights, lefts, strict=False)])
+        return rows
+
+    @functools.cached_property
+    def _becomes(self) -> list[list[int]]:
+        """For each place, the kind that each kind then is."""
+        found = []
+        alike: list[object] = [0 if self._merge else kind for kind in range(len(self.start))]
+        for place in reversed(range(len(self.faces))):
             becomes = [alike.index(each) for each in alike]
-            alike = [(row[place], kind) for row, kind in zip(hazards, becomes, strict=True)]
-            self._becomes.append(becomes)
-        self._becomes.reverse()
+            alike = [(row[place], kind) for row, kind in zip(self._hazards, becomes, strict=True)]
+            found.append(becomes)
+        return found[::-1]
 
     def deals(self, place: int, left: Left, most: int) -> list[Deal]:
         # Whole weights over one total, since they are quicker than fractions.
@@ -83,14 +112,17 @@ def _showing(count: int, hits: int, sides: int, most: int) -> dict[int, int]:
     return ways | {most: sides**count - sum(ways.values())}
 
 
-class Cards:
-    """A hand from a deck with so many `copies` of each face."""
+class CardDealer:
+    """A hand from a deck with so many `copies` of each face, dealt in that order."""
 
-    def __init__(self, faces: Sequence[Outcome], copies: Mapping[Outcome, int], hand: int) -> None:
-        self.faces = faces
+    def __init__(self, copies: Mapping[Outcome, int], hand: int) -> None:
+        self.faces: Sequence[Outcome] = list(copies)
         self.start: Left = (hand,)
-        self._copies = [copies[face] for face in faces]
+        self._copies = list(copies.values())
         self._unseen = list(itertools.accumulate(reversed(self._copies)))[::-1]
+
+    def reversed(self) -> CardDealer:
+        return CardDealer(dict(zip(self.faces[::-1], self._copies[::-1], strict=True)), *self.start)
 
     def deals(self, place: int, left: Left, most: int) -> list[Deal]:
         (hand,), copies, unseen = left, self._copies[place], self._unseen[place]
@@ -102,7 +134,7 @@ class Cards:
         return [((hand - n,), n, fmpq(way, hands)) for n, way in ways.items()]
 
 
-class _Effort:
+class DealCount:
     """Refuses a pool that is taking too long, from the part of it that is done."""
 
     def __init__(self) -> None:
@@ -114,45 +146,42 @@ class _Effort:
 
 
 class _Values(NamedTuple, Generic[T]):
-    """Each value has the chance `unit` times its weight. Whole weights add up quickly."""
+    """Each value has the chance `unit` times its weight. Whole weights add up quickly.
+
+    So many of the `face` are `dealt` to each value when it is gathered with others.
+    """
 
     unit: fmpq
     weights: dict[T, int]
-
-
-class _Arrival(NamedTuple, Generic[T]):
-    """Some values, to which `count` more of a face are dealt."""
-
-    unit: fmpq
-    weights: dict[T, int]
-    face: Outcome
-    dealt: int
+    face: Outcome = None
+    dealt: int = 0
 
 
 def fold(
-    dealer: Dealer, start: T, absorb: Callable[[T, Outcome, int], T], first: int
+    dealer: Dealer, start: T, absorb: Callable[[T, Outcome, int], T], first: int | None = None
 ) -> dict[T, int]:
-    """The weight of each value of `absorb(value, face, count)`, over the `first` so many dice."""
-    if not first:
+    """The weight of each value of `absorb(value, face, count)`, over all or the `first` dice."""
+    size = sum(dealer.start)
+    spare, effort = 0 if first is None else size - first, DealCount()
+    if spare == size:
         return {start: 1}
-    spare, effort = sum(dealer.start) - first, _Effort()
     now = {dealer.start: _Values(fmpq(1), {start: 1})}
-    done: list[_Arrival[T]] = []
+    done: list[_Values[T]] = []
     for place, face in enumerate(progress(dealer.faces, "Dealing")):
-        arrivals: dict[Left, list[_Arrival[T]]] = defaultdict(list)
-        for left, (unit, weights) in now.items():
+        arrivals: dict[Left, list[_Values[T]]] = defaultdict(list)
+        for left, (unit, weights, _, _) in now.items():
             wanted = sum(left) - spare
             deals = dealer.deals(place, left, wanted)
             effort.add(len(weights) * len(deals))
             for rest, shown, p in deals:
                 target = done if shown >= wanted else arrivals[rest]
-                target.append(_Arrival(unit * p, weights, face, min(shown, wanted)))
+                target.append(_Values(unit * p, weights, face, min(shown, wanted)))
         now = {rest: _gathered(each, absorb) for rest, each in arrivals.items()}
         check_size("This pool", sum(len(values.weights) for values in now.values()))
     return _gathered(done, absorb).weights
 
 
-def _gathered(arrivals: list[_Arrival[T]], absorb: Callable[[T, Outcome, int], T]) -> _Values[T]:
+def _gathered(arrivals: list[_Values[T]], absorb: Callable[[T, Outcome, int], T]) -> _Values[T]:
     """The values that all the arrivals lead to, in the largest unit that keeps weights whole."""
     unit = functools.reduce(fmpq.gcd, (each.unit for each in arrivals))
     weights: dict[T, int] = {}
@@ -165,49 +194,9 @@ def _gathered(arrivals: list[_Arrival[T]], absorb: Callable[[T, Outcome, int], T
     return _Values(unit, weights)
 
 
-Sums = dict[Left, fmpq_poly]
-"""For what is left to deal, the chance of each sum so far, as the coefficient of its power."""
-
-
-class Climb:
-    """The sum of the dice from place `low` up to `high` in a dealer's order, as polynomials.
-
-    Every die that is still to come is at least as high as the face in hand. So each step up to the
-    next face adds that step to the sum once for each kept die that is left.
-    """
-
-    def __init__(self, dealer: Dealer, low: int, high: int) -> None:
-        size, self.dealer, self._effort = sum(dealer.start), dealer, _Effort()
-        self._spare, self._kept = size - high, high - low
-        self._known: dict[tuple[int, Left], list[tuple[Left, fmpq]]] = {}
-
-    def _moves(self, place: int, left: Left) -> list[tuple[Left, fmpq]]:
-        """What can be left after a face, with its chance. No kept die left is written ()."""
-        if not left:
-            return [((), fmpq(1))]
-        if (place, left) not in self._known:
-            wanted = sum(left) - self._spare
-            deals = self.dealer.deals(place, left, wanted)
-            self._known[place, left] = [(rest if n < wanted else (), p) for rest, n, p in deals]
-        return self._known[place, left]
-
-    def over(self, now: Sums, steps: Iterable[tuple[int, int]]) -> Sums:
-        """Take each (place, step up to the next face)."""
-        for place, step in steps:
-            after: Sums = {}
-            for left, sums in now.items():
-                moves = self._moves(place, left)
-                self._effort.add(len(moves), len(sums) * (1 + sums.denom().bit_length() / 64))
-                for rest, p in moves:
-                    after[rest] = after[rest] + sums * p if rest in after else sums * p
-            now = {
-                rest: sums.left_shift(step * self._to_come(rest)) for rest, sums in after.items()
-            }
-        return now
-
-    def _to_come(self, left: Left) -> int:
-        """How many of the dice that are left will be kept."""
-        return min(sum(left) - self._spare, self._kept) if left else 0
-
-    def from_the_start(self, steps: Iterable[tuple[int, int]]) -> Sums:
-        return self.over({self.dealer.start: fmpq_poly([1])}, steps)
+def sorted_rolls(dealer: Dealer) -> dict[tuple[Outcome, ...], int]:
+    """The weight of each tuple of faces, in the dealer's order."""
+    for die, count in dealer.dice if isinstance(dealer, DiceDealer) else ():
+        check_size("This pool", math.comb(len(die) + count - 1, count))
+    none: tuple[Outcome, ...] = ()
+    return fold(dealer, none, lambda shown, face, count: shown + (face,) * count)

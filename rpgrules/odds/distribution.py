@@ -1,4 +1,7 @@
-"""Distributions with a last outcome."""
+"""The odds that users hold: a `Distribution` has a last outcome, and an `Endless` has none.
+
+Each gives the other, as `explode` and `capped` do, so they and what makes them share this file.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,10 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import sympy
-from flint import fmpz_poly
+from flint import fmpq
 
 from rpgrules.common import checks
 from rpgrules.common.exact import (
@@ -29,21 +32,34 @@ from rpgrules.common.outcomes import PLAIN, End, clash, named_parts, parts, same
 from rpgrules.common.spelling import likely_meant
 from rpgrules.common.surroundings import applied
 from rpgrules.common.text import brief
-from rpgrules.odds.base import Listing, Odds
-from rpgrules.odds.faces import Icons, Outcome, Test, check_outcome, ordered
+from rpgrules.odds import arithmetic
+from rpgrules.odds.arithmetic import BareOdds, FaceWeights, Operation
+from rpgrules.odds.base import Handful, Listing, Odds
+from rpgrules.odds.derived_tails import Rescaled, Sum
+from rpgrules.odds.faces import Icons, Outcome, Test, as_test, ordered
+from rpgrules.odds.language.evaluation import odds_of
+from rpgrules.odds.language.readings import parsed
+from rpgrules.odds.mistakes import check_faces, check_outcome
 from rpgrules.odds.rounding import check_mean, check_share, reaches
+from rpgrules.odds.series import Series, either, refuse_endless
+from rpgrules.odds.tails import Tail
 
 _MOST_COMPARED = 500
 """Outcomes searched for one that was misspelt. Matching is slow, and names come in dozens."""
 _POWERS = 1000
 """A power is charged as one of so many, since it cannot see how many outcomes need one."""
+_SPARSEST = 20
+"""Whole numbers spanned for each outcome, past which a polynomial would be nearly all zeros."""
+_COUNTS_PER_COPY = 20
+"""A rolled number of dice holds a sum for each count. flint makes them so quickly that this many
+are charged as one."""
+# Both are far past any table's use, and stop a slip from running for minutes. Rerolls only lengthen
+# the fractions, where each explosion also adds outcomes.
+_MOST_REROLLS, _MOST_EXPLOSIONS = 1000, 200
 _ROLL_THEM = (
     "The outcomes are themselves dice, which nothing has rolled. Inside a step, roll them with "
     "table.roll(dice). Outside one, use then(f) in place of map(f), or then(lambda dice: dice)"
 )
-
-
-Operation = Callable[[Outcome, Outcome], Outcome]
 
 
 def _operator(op: Operation) -> Callable[[Distribution, object], Distribution]:
@@ -81,7 +97,68 @@ def _dice_in_place(outcome: Outcome, asked: Outcome) -> Iterator[tuple[Odds, Out
                 yield from _dice_in_place(part, theirs[place])
 
 
-class Distribution(Odds, Mapping[Outcome, Number]):
+class _Roll(Odds):
+    """The ways to make a roll from a roll that are the same for both kinds."""
+
+    def then(self, f: Callable[[Outcome], Outcome]) -> Odds:
+        return combine(f, self)
+
+    def reroll(self, faces: object, times: int | None = 1) -> Odds:
+        p, bad, good = split(self, as_test(faces))
+        check_faces(faces, self if isinstance(self, Distribution) else [0])
+        if times is not None:
+            stays = p ** (checks.whole("times", times, 0, _MOST_REROLLS) + 1)
+            return _mixture([(stays, bad), (1 - stays, good)])
+        if good is None:
+            raise ValueError("Every face is rerolled, so the die would be rolled for ever")
+        return good
+
+    def explode(self, faces: object = None, times: int | None = None) -> Odds:
+        die = finite(self, "Exploding")
+        if times is not None:
+            times = checks.whole("times", times, 0, _MOST_EXPLOSIONS)
+        test = as_test(max(die) if faces is None else faces)
+        p, again, stops = split(die, test)
+        check_faces(faces, die)
+        if again is None:
+            return die
+        if times is not None:
+            total: Odds = die
+            for _ in range(times):
+                total = _mixture([(p, again + total), (1 - p, stops)])
+            return total
+        if stops is None:
+            raise ValueError("Every face explodes, so the die would explode for ever")
+        series = die._series()
+        if series is None:
+            raise TypeError("Only whole numbers can explode with no limit: give times")
+        exploding, last = series.split(test)
+        return from_bare(exploding.runs() * last)
+
+    def __matmul__(self, roll: object) -> Odds:
+        each = as_roll(roll)
+        if not isinstance(self, Distribution):
+            return from_bare(series_of(self).of_rolls(series_of(each)))
+        counts = [checks.whole("the number of rolls", n, 0) for n in self]
+        series = each._series()
+        if series is not None:
+            series.check_sums(max(counts), len(counts) // _COUNTS_PER_COPY)
+        sums = (repeated(count, each) for count in counts)
+        return _mixture(zip(self._weights.values(), sums, strict=True))
+
+    def __rmatmul__(self, count: object) -> Odds:
+        if is_number(count):
+            return repeated(checks.whole("the number of rolls", count, 0), self)
+        return as_roll(count) @ self
+
+    def __sub__(self, other: object) -> Any:
+        return self + -_operand(other)
+
+    def __rsub__(self, other: object) -> Any:
+        return -self + other
+
+
+class Distribution(_Roll, Mapping[Outcome, Number]):
     """An immutable mapping from outcome to exact probability, made from any weights.
 
     Arithmetic treats its two sides as separate rolls. `2 * d` doubles one roll.
@@ -298,48 +375,18 @@ class Distribution(Odds, Mapping[Outcome, Number]):
     def _listing(self) -> Listing:
         return Listing(dict(self.items()), {})
 
-    def _span(self) -> int | None:
-        """How many whole numbers the outcomes span, if these odds fit a polynomial."""
-        if type(self._total) is not int or not all(isinstance(x, int) for x in self._weights):
-            return None
-        return int(max(self) - min(self) + 1)
-
-    def _polynomial(self) -> tuple[fmpz_poly, int]:
-        """The weights as coefficients, and the outcome that the constant term stands for."""
-        low, high = min(self), max(self)
-        check_size("This distribution", high - low + 1, self._total.bit_length())
-        return fmpz_poly([self._weights.get(x, 0) for x in range(low, high + 1)]), low
-
-    @classmethod
-    def _of_polynomial(cls, weights: fmpz_poly, low: int) -> Distribution:
-        return cls._of(enumerate(map(int, weights.coeffs()), low))
+    def _series(self) -> Series | None:
+        return Series.of(self._weights) if arithmetic.span(self._weights) else None
 
     def _combine(self, op: Operation, other: object) -> Any:
-        """A `Distribution`, or NotImplemented, so that endless odds on the other side answer."""
-        other = adopted(other)
+        other = _operand(other)
         if is_number(other) or isinstance(other, Icons):
             other = Distribution({other: 1})
-        if not isinstance(other, Distribution):
-            return NotImplemented
-        mine, theirs, pairs = self._span(), other._span(), len(self) * len(other)
-        if op is operator.add and mine and theirs and mine + theirs < pairs:
-            check_size("This sum", mine + theirs, (self._total * other._total).bit_length())
-            (a, a_low), (b, b_low) = self._polynomial(), other._polynomial()
-            return self._of_polynomial(a * b, a_low + b_low)
-        check_size("This combination of dice", pairs)
-        return self._of(
-            (op(x, y), v * w) for x, v in self._weights.items() for y, w in other._weights.items()
-        )
-
-    def __add__(self, other: object) -> Any:
-        if isinstance(other, str):
-            return self + self._composer.as_roll(other)
-        return self._combine(operator.add, other)
-
-    def __mul__(self, other: object) -> Any:
-        if isinstance(other, str):
-            return self * self._composer.as_roll(other)
-        return self._combine(operator.mul, other)
+        if isinstance(other, Distribution):
+            return self._of(arithmetic.paired(op, self._weights, other._weights))
+        if isinstance(other, Endless) and op in (operator.add, operator.mul):
+            return op(other, self)
+        return NotImplemented
 
     def __neg__(self) -> Distribution:
         return self.map(operator.neg)
@@ -347,11 +394,11 @@ class Distribution(Odds, Mapping[Outcome, Number]):
     def __abs__(self) -> Distribution:
         return self.map(abs)
 
-    def __sub__(self, other: object) -> Any:
-        return self + -(self._composer.as_roll(other) if isinstance(other, str) else adopted(other))
+    def __add__(self, other: object) -> Any:
+        return self._combine(operator.add, other)
 
-    def __rsub__(self, other: object) -> Any:
-        return -self + other
+    def __mul__(self, other: object) -> Any:
+        return self._combine(operator.mul, other)
 
     def __floordiv__(self, other: object) -> Any:
         return self._combine(operator.floordiv, other)
@@ -366,7 +413,256 @@ class Distribution(Odds, Mapping[Outcome, Number]):
     __array_ufunc__ = None  # numpy numbers then leave the arithmetic to this class
 
 
+class Endless(_Roll, Tail):
+    """Odds with no last outcome, which can be added to, multiplied, divided and capped."""
+
+    def capped(self, high: int) -> Distribution:
+        high = checks.whole("high", high)
+        if self._low is None:
+            raise ValueError("capped needs a lowest outcome, and this distribution has none")
+        return self._capped(self._low, high) if high > self._low else Distribution({high: 1})
+
+    def _capped(self, low: int, high: int) -> Distribution:
+        last = self._high()
+        stop = high if last is None else min(high, last + 1)
+        check_size("This distribution", stop - low)
+        top = self.at_least(high)  # the farthest chance is the longest fraction
+        bits = top.q.bit_length() if isinstance(top, sympy.Rational) else 0
+        check_size("This distribution", stop - low, bits)
+        chances = self._first(low, stop) | {high: top}
+        if self._rounded():
+            return Distribution._of((n, float(p)) for n, p in chances.items() if p)
+        return Distribution(chances)
+
+    def _plus(self, other: Odds) -> Odds:
+        return _EndlessSum(self, other)
+
+    def _rescaled(self, times: int, over: int = 1) -> Odds:
+        return _EndlessRescaled(self, times, over)
+
+    def __add__(self, other: object) -> Odds:
+        other = Distribution({other: 1}) if is_number(other) else _operand(other)
+        return self._plus(other) if isinstance(other, Odds) else NotImplemented
+
+    def __mul__(self, other: object) -> Odds:
+        other = _operand(other)
+        if isinstance(other, Odds):
+            factors = exact_weights(other, "Multiplying by another endless roll")
+            return from_bare(arithmetic.multiplied(series_of(self), factors))
+        factor = checks.whole("the multiplier of an endless distribution", other)
+        return self._rescaled(factor) if factor else Distribution({0: 1})
+
+    def __floordiv__(self, other: object) -> Odds:
+        by = checks.whole("the divisor of an endless distribution", other)
+        if by == 0:
+            raise ZeroDivisionError("An endless distribution cannot be divided by 0")
+        return self._rescaled(1 if by > 0 else -1, abs(by))
+
+    def __truediv__(self, other: object) -> NoReturn:
+        refuse_endless("Dividing, other than with //,")
+
+    def __neg__(self) -> Odds:
+        return self._rescaled(-1)
+
+    def __abs__(self) -> Odds:
+        if self._low is not None and self._low >= 0:
+            return self
+        series = self._series()
+        if series is None:
+            refuse_endless("With formulas or floats, abs")
+        return from_bare(abs(series))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+    __mod__ = __truediv__
+
+
+class _EndlessSum(Sum, Endless):
+    """The answers of a `Sum`, as a roll."""
+
+
+class _EndlessRescaled(Rescaled, Endless):
+    """The answers of a `Rescaled`, as a roll."""
+
+
+class _ClosedForm(Endless):
+    """Exploding dice and whatever is made from them, held whole."""
+
+    def __init__(self, series: Series) -> None:
+        self._whole, self._low = series, series.low
+        self._known: dict[int, Number] = {}
+
+    def _series(self) -> Series:
+        return self._whole
+
+    _key = _series
+
+    def _high(self) -> int | None:
+        return self._whole.high
+
+    def _at_most(self, n: int) -> Number:
+        if n not in self._known:
+            self._known[n] = _number(self._whole.at_most(n))
+        return self._known[n]
+
+    def mean(self) -> Number:
+        return _number(self._whole.mean_and_variance()[0])
+
+    def variance(self) -> Number:
+        return _number(self._whole.mean_and_variance()[1])
+
+    def _capped(self, low: int, high: int) -> Distribution:
+        return Distribution._of(self._whole.capped(high).weights().items())
+
+    def _plus(self, other: Odds) -> Odds:
+        # The closed form of a game's length may cost far more than the question.
+        series = other._series() if isinstance(other, Distribution | _ClosedForm) else None
+        return super()._plus(other) if series is None else _ClosedForm(self._whole * series)
+
+    def _rescaled(self, times: int, over: int = 1) -> Odds:
+        series = self._whole.scaled(times)
+        return from_bare(series.floored(over)) if over > 1 else _ClosedForm(series)
+
+
+def _number(value: fmpq) -> Number:
+    return ratio(value.p, value.q)
+
+
+def from_bare(odds: BareOdds) -> Odds:
+    """Weights or a series, as the odds that a user holds."""
+    odds = arithmetic.settled(odds)
+    return _ClosedForm(odds) if isinstance(odds, Series) else Distribution._of(odds.items())
+
+
+def finite(roll: Odds, needed_for: str) -> Distribution:
+    """A roll whose outcomes can be listed. Raises TypeError for an endless one."""
+    if not isinstance(roll, Distribution):
+        refuse_endless(needed_for)
+    return roll
+
+
+def exact_weights(roll: Odds, needed_for: str) -> FaceWeights:
+    """The whole weights of a roll. Raises TypeError if it is endless, or they are not whole."""
+    die = finite(roll, needed_for)
+    if type(die._total) is not int:
+        raise TypeError("This needs dice whose chances are exact numbers, not formulas or floats")
+    return die._weights
+
+
+def series_of(roll: Odds) -> Series:
+    """The closed form of a roll. Raises TypeError if it has none."""
+    series = roll._series()
+    if series is None:
+        raise TypeError(arithmetic.NOT_WHOLE)
+    return series
+
+
 def adopted(value: Outcome) -> Outcome:
     """A die of icepool or dyce as a `Distribution`. Anything else is left as it is."""
     is_foreign = type(value).__module__.partition(".")[0] in ("icepool", "dyce")
     return Distribution(value) if is_foreign and hasattr(value, "items") else value
+
+
+def _operand(other: object) -> Outcome:
+    return as_roll(other) if isinstance(other, str) else adopted(other)
+
+
+def as_roll(roll: object) -> Odds:
+    """Odds, from odds, notation, a number, another library's die, or a mapping of weights."""
+    if isinstance(roll, str):
+        with parsed(roll, None) as reading:
+            return from_bare(odds_of(reading.tree))
+    odds = adopted(roll)
+    if isinstance(odds, Odds):
+        return odds
+    if is_number(roll) or isinstance(roll, Icons):
+        return Distribution({roll: 1})
+    if hasattr(roll, "items"):
+        return Distribution(odds)
+    raise TypeError(f'A roll is notation such as "2d6", or a distribution, not {roll!r}')
+
+
+def combine(f: Callable[..., Outcome], *rolls: object) -> Odds:
+    """The distribution of `f` of several separate rolls. Dice that it returns are rolled.
+
+    A pool, given or returned, shows the sorted tuple of its faces. Raises TypeError for a roll
+    with no last outcome, and ValueError if `f` draws random numbers.
+
+    >>> combine(max, "d4", "d6").at_least(4)
+    5/8
+    """
+    if not callable(f):
+        raise TypeError(
+            f'combine takes a function, then rolls: combine(max, "d6", "d8"), not {f!r}'
+        )
+    weights = [finite(as_roll(_shown(roll)), "A function of a roll")._weights for roll in rolls]
+    check_size("This combination of dice", math.prod(map(len, weights)))
+    results = applied(lambda faces: f(*faces), itertools.product(*weights), f)
+    ways = map(math.prod, itertools.product(*(each.values() for each in weights)))
+    if any(isinstance(adopted(x), Odds | Handful) for x in results if type(x) is not int):
+        return _mixture(zip(ways, map(_shown, results), strict=True))
+    return Distribution._of(zip(results, ways, strict=True))
+
+
+def _shown(roll: object) -> object:
+    return roll.map(tuple) if isinstance(roll, Handful) else roll
+
+
+def _mixture(parts: Iterable[tuple[Number, Outcome]]) -> Odds:
+    """One of several rolls or plain outcomes, each with a weight."""
+    rolls = [(weight, _rolled(part)) for weight, part in parts if weight != 0]
+    listed = [(weight, roll) for weight, roll in rolls if isinstance(roll, Distribution)]
+    if len(listed) < len(rolls):
+        if any(isinstance(w, float) or is_formula(w) for w, _ in rolls):
+            raise TypeError(arithmetic.NOT_WHOLE)
+        cases = (series_of(roll).weighted(fmpq(w.numerator, w.denominator)) for w, roll in rolls)
+        return from_bare(either(cases).normalised())
+    check_size("This combination of dice", sum(len(roll) for _, roll in listed))
+    if all(type(w) is type(roll._total) is int for w, roll in listed):
+        common = math.lcm(*(roll._total for _, roll in listed))
+        scaled = ((w * (common // roll._total), roll._weights) for w, roll in listed)
+        return Distribution._of((x, w * v) for w, each in scaled for x, v in each.items())
+    weights = arithmetic.gathered((x, w * p) for w, roll in listed for x, p in roll.items())
+    if any(isinstance(w, float) or roll._rounded() for w, roll in listed):
+        return Distribution._of((x, float(w)) for x, w in weights.items())
+    return Distribution(weights)
+
+
+def _rolled(part: Outcome) -> Odds:
+    part = adopted(part)
+    return part if isinstance(part, Odds) else Distribution._of([(part, 1)])
+
+
+def repeated(count: int, roll: Odds) -> Odds:
+    """The sum of so many separate rolls."""
+    if isinstance(roll, _ClosedForm):
+        return from_bare(roll._whole**count)
+    if isinstance(roll, Distribution):
+        span = arithmetic.span(roll._weights)
+        if span and span < _SPARSEST * len(roll):
+            return from_bare(Series.of(roll._weights) ** count)
+    if count == 0:
+        has_icons = isinstance(roll, Distribution) and isinstance(next(iter(roll)), Icons)
+        return Distribution({Icons() if has_icons else 0: 1})
+    check_size("This sum", count, count)
+    return sum(itertools.repeat(roll, count - 1), roll)
+
+
+class Split(NamedTuple):
+    """A roll, parted by a test. A side that cannot come up is None."""
+
+    chance: Number
+    """Of passing."""
+    passed: Odds | None
+    failed: Odds | None
+
+
+def split(roll: Odds, test: Test) -> Split:
+    if not isinstance(roll, Distribution):
+        sides = series_of(roll).split(test)
+        passed, failed = (from_bare(side.normalised()) if side else None for side in sides)
+        return Split(_number(sides[0].mass), passed, failed)
+    passes = dict(zip(roll, map(bool, applied(test, roll)), strict=True))
+    p = roll.map(lambda face: passes[face]).chance(True)
+    passed = roll.given(lambda face: passes[face]) if p != 0 else None
+    return Split(p, passed, roll.given(lambda face: not passes[face]) if p != 1 else None)

@@ -1,26 +1,47 @@
-"""Rolls and pools from the notation of Roll20, Foundry and Avrae."""
+"""What users call to make a die, a roll or a pool, from notation or from faces."""
 
-import contextlib
-import copy
 import functools
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rpgrules.common import checks
 from rpgrules.common.exact import is_number
+from rpgrules.common.limits import check_size, limits
 from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import Distribution, adopted
-from rpgrules.odds.evaluation import check_cost, odds_of, single_dice
-from rpgrules.odds.faces import Icons
+from rpgrules.odds.distribution import Distribution, as_roll, from_bare
+from rpgrules.odds.faces import Outcome
+from rpgrules.odds.language.evaluation import odds_of, single_dice
+from rpgrules.odds.language.parser import Ambiguous
+from rpgrules.odds.language.readings import parsed
+from rpgrules.odds.language.tabletops import tabletop_named
+from rpgrules.odds.language.tree import Apply, Dice
+from rpgrules.odds.language.wording import in_words
 from rpgrules.odds.pools import DicePool, Pool
-from rpgrules.odds.readings import read
-from rpgrules.odds.syntax import Ambiguous, Parser
-from rpgrules.odds.tabletops import TOOLS
-from rpgrules.odds.tree import Apply, Dice
-from rpgrules.odds.wording import in_words
 
-_EXAMPLES = "Write it like d20, 2d6+3 or 4d6kh3"
-_LONGEST = 500  # letters: several times any macro's dice, and few enough to parse at once
+
+def d(sides: int | Iterable[Outcome]) -> Distribution:
+    """One fair die, with so many sides or with these faces. Raises ValueError if it has none.
+
+    >>> (d(20) + 5).mean()
+    31/2
+    """
+    if isinstance(sides, Iterable) and not isinstance(sides, str | Mapping):
+        faces = list(itertools.islice(sides, limits.dice + 1))
+        check_size("This die", len(faces))
+        if not faces:
+            raise ValueError("A die needs at least one face")
+        return Distribution._of((face, 1) for face in faces)
+    sides = checks.whole("sides", sides, 1)
+    check_size("This die", sides)
+    return _die(sides)
+
+
+@functools.lru_cache(maxsize=32)  # a step asks again on every run, for far fewer kinds than this
+def _die(sides: int) -> Distribution:
+    die = Distribution._of((face, 1) for face in range(1, sides + 1))
+    die._notation = f"d{sides}"
+    return die
 
 
 def dice(notation: str, tabletop: str | None = None) -> Any:
@@ -37,30 +58,12 @@ def dice(notation: str, tabletop: str | None = None) -> Any:
     'Roll 5 dice of 10 sides, count those that show 8 or more.'
     """
     tabletop = tabletop_named(tabletop)
-    with _reading(notation, tabletop) as parser:
-        total, words = copy.copy(odds_of(parser.tree)), in_words(parser.tree)
-    note = f' "{parser.note}" is only a note.' if parser.note else ""
+    with parsed(notation, tabletop) as reading:
+        total, words = from_bare(odds_of(reading.tree)), in_words(reading.tree)
+    note = f' "{reading.note}" is only a note.' if reading.note else ""
     total._notation, total._tabletop = notation.strip(), tabletop
     total._reading = f"{words[0].upper()}{words[1:]}.{note}"
     return total
-
-
-def tabletop_named(tabletop: str | None) -> str | None:
-    """A tabletop's name as it is spelt here, from any letter case."""
-    return None if tabletop is None else checks.word("tabletop", tabletop, TOOLS)
-
-
-def as_roll(roll: object, tabletop: str | None = None) -> Odds:
-    """Odds, from odds, notation, a number, another library's die, or a mapping of weights."""
-    if isinstance(roll, str):
-        roll = dice(roll, tabletop)
-    if isinstance(odds := adopted(roll), Odds):
-        return odds
-    if is_number(roll) or isinstance(roll, Icons):
-        return Distribution({roll: 1})
-    if hasattr(roll, "items"):
-        return Distribution(odds)
-    raise TypeError(f'A roll is notation such as "2d6", or a distribution, not {roll!r}')
 
 
 def pool(*rolls: object, tabletop: str | None = None) -> Pool:
@@ -85,12 +88,15 @@ def _pool(rolls: tuple[object, ...], tabletop: str | None) -> Pool:
                 raise ValueError(f'Each number must be followed by dice, as in pool({count}, "d6")')
             count = checks.whole("the number of dice", roll, 0)
             continue
+        copies = 1 if count is None else count
         if isinstance(roll, DicePool):
-            members += [(die, n * (1 if count is None else count)) for die, n in roll._dice.items()]
-        elif isinstance(roll, str) and count is None:
+            members += [(die, n * copies) for die, n in roll._dice.items()]
+        elif not isinstance(roll, str):
+            members.append((as_roll(roll), copies))
+        elif count is None:
             members += _dice_in(roll, tabletop)
         else:
-            members.append((as_roll(roll, tabletop), 1 if count is None else count))
+            members.append((dice(roll, tabletop), count))
         count = None
     if count is not None:
         raise ValueError(f'Each number must be followed by dice, as in pool({count}, "d6")')
@@ -101,31 +107,14 @@ _kept_pool = functools.lru_cache(maxsize=256)(_pool)  # a step may make its pool
 
 
 def _dice_in(notation: str, tabletop: str | None) -> list[tuple[Odds, int]]:
-    with _reading(notation, tabletop) as parser:
-        tree = parser.tree
+    with parsed(notation, tabletop) as reading:
+        tree = reading.tree
         if isinstance(tree, Apply) and tree.name == "+":
             raise Ambiguous(
                 f"a sum may be one die of the pool, or several. Write pool(1, {notation!r}) for "
                 'one that shows its total, or give each kind on its own, as in pool("d8", "d6")'
             )
-        apart = single_dice(tree) if isinstance(tree, Dice) else []
-        return apart or [(odds_of(tree), 1)]
-
-
-@contextlib.contextmanager
-def _reading(notation: str, tabletop: str | None) -> Iterator[Parser]:
-    """The notation, parsed. A `ValueError` in working it out is told as that notation's."""
-    if isinstance(notation, Odds):
-        raise ValueError("notation must be text, not a distribution, which needs no dice(...)")
-    if not isinstance(notation, str):
-        raise ValueError(f"notation must be text, not {notation!r}. {_EXAMPLES}")
-    if len(notation) > _LONGEST:
-        raise ValueError(f"notation must be at most {_LONGEST} characters long")
-    try:
-        parser = read(notation, tabletop)
-        check_cost(repr(notation), parser.tree)
-        yield parser
-    except Ambiguous as cause:
-        raise ValueError(f"{notation!r} can mean more than one thing: {cause}") from None
-    except (ValueError, TypeError) as cause:
-        raise ValueError(f"Cannot read the dice {notation!r}: {cause}") from None
+        match tree:
+            case Dice(int(count), faces, ()) if faces[0] == 1:
+                return [(d(faces[-1]), count)]  # which knows its name
+        return [(from_bare(die), n) for die, n in single_dice(tree) or [(odds_of(tree), 1)]]

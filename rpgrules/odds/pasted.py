@@ -4,8 +4,9 @@ import re
 
 from rpgrules.common.limits import TooLarge
 from rpgrules.odds.base import Odds
-from rpgrules.odds.notation import dice, tabletop_named
-from rpgrules.odds.syntax import LABEL
+from rpgrules.odds.language.scanner import LABEL
+from rpgrules.odds.language.tabletops import tabletop_named
+from rpgrules.odds.notation import dice
 
 _MOST_ROLLS = 12  # more than a chart can tell apart
 _LONGEST = 10_000

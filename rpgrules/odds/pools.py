@@ -4,46 +4,46 @@ from __future__ import annotations
 
 import functools
 import itertools
-import math
 import operator
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 from rpgrules.common import checks
-from rpgrules.common.exact import canonical, is_number, ratio
+from rpgrules.common.exact import canonical, is_number
 from rpgrules.common.limits import check_size
 from rpgrules.common.outcomes import clash, named_parts
 from rpgrules.common.surroundings import applied
 from rpgrules.common.text import brief
 from rpgrules.odds import dealing, uniform
-from rpgrules.odds.base import Odds, chance_of
-from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.endless_pools import kept_sum
-from rpgrules.odds.faces import Outcome, as_test, check_faces, ordered
-from rpgrules.odds.mixing import finite, repeated, split
-from rpgrules.odds.series import Series
+from rpgrules.odds.base import Handful, Odds
+from rpgrules.odds.distribution import (
+    Distribution,
+    exact_weights,
+    finite,
+    from_bare,
+    repeated,
+    series_of,
+    split,
+)
+from rpgrules.odds.faces import Outcome, as_test, ordered
+from rpgrules.odds.keeping import kept_dealt, kept_sum
+from rpgrules.odds.mistakes import check_faces
 
-T = TypeVar("T")
 SortedFaces = tuple[Outcome, ...]
 """The faces of one roll of a pool, lowest first."""
 _EVERY_FACE = "Looking at every face of an exploding die"
 
 
-class Pool(ABC):
+class Pool(Handful):
     """Several dice or cards, looked at together. Each question gives a distribution."""
 
     _size: int
 
     @abstractmethod
-    def _faces(self) -> list[Outcome]:
-        """The faces that can show, lowest first."""
-
-    @abstractmethod
-    def _dealer(self, faces: Sequence[Outcome]) -> dealing.Dealer:
-        """What deals the faces in this order."""
+    def _dealer(self) -> dealing.Dealer:
+        """What deals its faces, from the lowest."""
 
     @abstractmethod
     def _key(self) -> Hashable: ...
@@ -114,7 +114,9 @@ class Pool(ABC):
             return tuple(sorted((*sizes, count), reverse=True)) if count > 1 else sizes
 
         none: tuple[int, ...] = ()
-        return Distribution._of(self._fold(none, lambda sizes, _, n: add(sizes, n)).items())
+        return Distribution._of(
+            dealing.fold(self._dealer(), none, lambda sizes, _, n: add(sizes, n)).items()
+        )
 
     def map(self, f: Callable[[SortedFaces], Outcome]) -> Distribution:
         """`f` of the sorted tuple of faces, lowest first.
@@ -125,52 +127,20 @@ class Pool(ABC):
         >>> pool("3d6").map(lambda faces: faces[-1] - faces[0]).chance(0)
         1/36
         """
-        self._check_listing()
-        none: SortedFaces = ()
-        rolls = self._fold(none, lambda shown, face, count: shown + (face,) * count)
+        rolls = dealing.sorted_rolls(self._dealer())
         results = applied(f, rolls)
         odds = Distribution._of(zip(results, rolls.values(), strict=True))
         odds._sorted = all(map(operator.is_, results, rolls))
         return odds
 
-    def _check_listing(self) -> None:  # noqa: B027 (only dice can tell in advance)
-        """Refuse at once to list far too many tuples."""
-
-    def _fold(
-        self,
-        start: T,
-        absorb: Callable[[T, Outcome, int], T],
-        first: int | None = None,
-        down: bool = False,
-    ) -> dict[T, int]:
-        """As `dealing.fold`, from the lowest face, or `down` from the highest."""
-        dealer = self._dealer(self._faces()[:: -1 if down else 1])
-        return dealing.fold(dealer, start, absorb, self._size if first is None else first)
-
     def _between(self, low: int, high: int) -> Odds:
         """The sum of the sorted faces from place `low` up to `high`."""
         if low == high:
             return Distribution({0: 1})
-        faces, size = self._faces(), self._size
-        if not all(map(is_number, faces)):
-            return self._add_up(low, high, faces)
-        # Dealing stops with the last kept die, so it starts from the nearer end.
-        sign = -1 if size - low < high else 1
-        if sign < 0:
-            faces, low, high = faces[::-1], size - high, size - low
-        gaps = [sign * (b - a) for a, b in itertools.pairwise(faces)]
-        unit = ratio(  # the longest step that fits every gap a whole number of times
-            math.gcd(*(x.numerator for x in gaps)) or 1, math.lcm(*(x.denominator for x in gaps))
-        )
-        steps = [int(gap / unit) for gap in gaps]
-        check_size("This pool", (high - low) * sum(steps) + 1, size * len(faces).bit_length())
-        climb = dealing.Climb(self._dealer(faces), low, high)
-        weights = climb.from_the_start(enumerate([*steps, 0]))[()].numer().coeffs()
-        base, step = canonical(faces[0] * (high - low)), canonical(sign * unit)
-        return Distribution._of((base + n * step, int(w)) for n, w in enumerate(weights))
-
-    def _add_up(self, low: int, high: int, faces: list[Outcome]) -> Distribution:
-        """The same for faces that are no numbers: all of them added up."""
+        dealer = self._dealer()
+        faces = dealer.faces
+        if all(map(is_number, faces)):
+            return from_bare(kept_dealt(dealer, low, high))
         if high - low > 1 and any(isinstance(face, str | tuple) for face in faces):
             raise TypeError(f"Faces such as {brief(faces[-1])} cannot be added up: use map(f)")
         if high - low < self._size:
@@ -203,20 +173,9 @@ class DicePool(Pool):
             f"{n}{x}" if re.fullmatch(r"d\d+", x) else f"{n} of {x}" for n, x in labels
         )
 
-    def _faces(self) -> list[Outcome]:
-        return ordered({face: None for die in self._dice for face in finite(die, _EVERY_FACE)})
-
-    def _dealer(self, faces: Sequence[Outcome]) -> dealing.Dealer:
-        hazards = []
-        for die in self._dice:
-            chances = [chance_of(die, face) for face in faces]
-            lefts = list(itertools.accumulate(reversed(chances)))[::-1]
-            hazards.append([p and p / left for p, left in zip(chances, lefts, strict=True)])
-        return dealing.DiceDealer(faces, hazards, tuple(self._dice.values()), merge=True)
-
-    def _check_listing(self) -> None:
-        for die, n in self._dice.items():
-            check_size("This pool", math.comb(len(finite(die, _EVERY_FACE)) + n - 1, n))
+    def _dealer(self) -> dealing.Dealer:
+        dice = self._dice.items()
+        return dealing.DiceDealer([(exact_weights(die, _EVERY_FACE), n) for die, n in dice])
 
     def count(self, faces: object) -> Distribution:
         test, total = as_test(faces), Distribution({0: 1})
@@ -232,7 +191,7 @@ class DicePool(Pool):
         if len(self._dice) == 1:
             die = finite(next(iter(self._dice)), _EVERY_FACE)
             if type(die._total) is int and die._total == len(die):  # all faces are equally likely
-                return uniform.sets(self._size, len(die))
+                return Distribution._of(uniform.sets(self._size, len(die)).items())
         return super()._sets()
 
     def _between(self, low: int, high: int) -> Odds:
@@ -241,8 +200,9 @@ class DicePool(Pool):
             return sum(others, first)
         if low == high or all(isinstance(die, Distribution) for die in self._dice):
             return super()._between(low, high)
-        dice = list(map(Series.needed, self._dice))
-        return kept_sum(dice, tuple(self._dice.values()), low, high).settled()
+        return from_bare(
+            kept_sum([(series_of(die), n) for die, n in self._dice.items()], low, high)
+        )
 
 
 class Deck:
@@ -310,17 +270,12 @@ class _Hand(Pool):
     def __repr__(self) -> str:
         return f"draw of {self._size}"
 
-    def _faces(self) -> list[Outcome]:
-        return list(self._deck._copies)
-
-    def _dealer(self, faces: Sequence[Outcome]) -> dealing.Dealer:
-        return dealing.Cards(faces, self._deck._copies, self._size)
+    def _dealer(self) -> dealing.Dealer:
+        return dealing.CardDealer(self._deck._copies, self._size)
 
     def count(self, faces: object) -> Distribution:
         test, deck = as_test(faces), self._deck
         check_faces(faces, deck._copies, complete=False)
         hits = sum(itertools.compress(deck._copies.values(), applied(test, deck._copies)))
-        cards = dealing.Cards([1, 0], {1: hits, 0: len(deck) - hits}, self._size)
-        return Distribution._of(
-            dealing.fold(cards, 0, lambda seen, hit, n: seen + hit * n, self._size).items()
-        )
+        cards = dealing.CardDealer({0: len(deck) - hits, 1: hits}, self._size)
+        return Distribution._of(dealing.fold(cards, 0, lambda seen, hit, n: seen + hit * n).items())

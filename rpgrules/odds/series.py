@@ -1,17 +1,20 @@
-"""Exploding dice and their sums, held whole as a ratio of polynomials."""
+"""The odds of a roll of whole numbers as a generating function, so that no tail is cut off.
+
+The chance of `n` is the coefficient of x**n. So `a * b` is the sum of two rolls, `a ** 3` that of
+three alike, and `a + b` one case or another, where each holds only its own share of the chances.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import NoReturn
 
 from flint import fmpq, fmpq_poly
 
-from rpgrules.common.exact import Number, is_number, ratio
 from rpgrules.common.limits import check_size
-from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import Distribution, adopted
-from rpgrules.odds.endless import Endless
+from rpgrules.common.surroundings import applied
+from rpgrules.odds.faces import Test, far_end
 
 _ONE, _X = fmpq_poly([1]), fmpq_poly([0, 1])
 
@@ -22,38 +25,37 @@ _STEP_BITS = 4  # that a chance gains with each step down the tail, with room to
 _POWERS_HELD = 20  # sums of a roll that are charged for an endless number of it
 
 
-class Series(Endless):
-    """The chance of `n` is the coefficient of x**n in x**shift * top / (up * down).
+def refuse_endless(what: str) -> NoReturn:
+    raise TypeError(
+        f"{what} needs a last outcome, and this distribution has none. "
+        "capped(n) gives one in which everything above n counts as n"
+    )
+
+
+class Series:
+    """x**shift * top / (up * down). It is false if it holds no chance at all.
 
     `up` has its roots outside the unit circle and makes the endless upper tail. `down` has its
-    roots inside and makes the lower one, which only a subtracted exploding die has.
+    roots inside and makes the lower one, which only a subtracted exploding die has. `low` and
+    `high` are the extreme outcomes, or None where there is a tail.
     """
 
     def __init__(
         self, top: fmpq_poly, up: fmpq_poly = _ONE, down: fmpq_poly = _ONE, shift: int = 0
     ) -> None:
-        self._top, self._up, self._down, self._shift = top, up, down, shift
-        self._low = shift if down.degree() == 0 else None
-        self._known: dict[int, Number] = {}
+        zeros = next((power for power in range(len(top)) if top[power]), 0)
+        self._top, self._shift = top.right_shift(zeros), shift + zeros
+        self._up, self._down = up, down
+        self.low: int | None = None if down.degree() else self._shift
+        self.high: int | None = None if up.degree() else shift + top.degree() - down.degree()
 
     @classmethod
-    def of(cls, odds: object) -> Series | None:
-        """The same odds as a Series, where they can be one."""
-        odds = Distribution({odds: 1}) if is_number(odds) else adopted(odds)
-        if isinstance(odds, Distribution) and odds._span():
-            weights, low = odds._polynomial()
-            return cls(fmpq_poly(weights) / odds._total, shift=low)
-        series = odds._series() if isinstance(odds, Endless) else None
-        return series if isinstance(series, Series) else None
-
-    @classmethod
-    def needed(cls, odds: object) -> Series:
-        """The same, where nothing else will do."""
-        if (series := cls.of(odds)) is None:
-            raise TypeError(
-                "With an endless roll, this needs whole numbers with exact chances. Use capped(n)"
-            )
-        return series
+    def of(cls, weights: Mapping[int, int]) -> Series:
+        """From the weight of each outcome."""
+        low, high, total = min(weights), max(weights), sum(weights.values())
+        check_size("This distribution", high - low + 1, total.bit_length())
+        top = fmpq_poly([weights.get(n, 0) for n in range(low, high + 1)], total)
+        return cls(top, shift=int(low))
 
     @classmethod
     def fitted(cls, chances: Callable[[int], Iterable[fmpq]], order: int, lead: int) -> Series:
@@ -68,183 +70,118 @@ class Series(Endless):
             a, b, before, up = b, rest / scale, up, (before - quotient * up) / scale
         return cls(b, up)
 
-    @classmethod
-    def blend(cls, parts: Iterable[tuple[fmpq, Series]]) -> Series:
-        """The sum of the parts' chances, each times its weight, whatever they then add up to."""
-        top, up, down, shift = fmpq_poly(), _ONE, _ONE, None
-        for weight, part in parts:
-            more = weight * part._top
-            if part._up != up or part._down != down:
-                ups, downs = up.gcd(part._up), down.gcd(part._down)
-                more *= (up // ups) * (down // downs)
-                ups, downs = part._up // ups, part._down // downs
-                top, up, down = top * ups * downs, up * ups, down * downs
-            before = part._shift if shift is None else shift
-            shift = min(before, part._shift)
-            lift = before - shift
-            check_size(
-                "This roll", len(top) + lift + part._shift - shift, _BLENDING_BITS * up.degree()
-            )
-            top = top.left_shift(lift) + more.left_shift(part._shift - shift)
-        return cls(top, up, down, shift or 0)
+    def weights(self, needed_for: str = "This") -> dict[int, int]:
+        """The weight of each outcome. Raises TypeError if there is a tail."""
+        if self.low is None or self.high is None:
+            refuse_endless(needed_for)
+        terms = (self._top // (self._up * self._down)).numer().coeffs()
+        return {n: int(weight) for n, weight in enumerate(terms, self.low) if weight}
 
-    def _series(self) -> Series:
-        return self
+    @property
+    def mass(self) -> fmpq:
+        """All its chances together."""
+        return self._top(1) / (self._up(1) * self._down(1))
 
-    def settled(self) -> Odds:
-        """A `Distribution`, if there turns out to be a last outcome at each end."""
-        weights, rest = divmod(self._top, self._up * self._down)
-        return self if rest else Distribution._of_polynomial(weights.numer(), self._shift)
+    def weighted(self, factor: fmpq | int) -> Series:
+        """With each chance multiplied."""
+        return Series(self._top * factor, self._up, self._down, self._shift)
 
-    def shifted(self, by: int) -> Series:
-        return Series(self._top, self._up, self._down, self._shift + by)
+    def normalised(self) -> Series:
+        """Its odds, given that it is the case."""
+        return self.weighted(1 / self.mass)
 
-    def run_of(self, p: fmpq) -> Series:
-        """The sum of a run of these rolls, where each further one is made with chance `p`."""
-        if self._low is not None and self.quantile(0) >= 0:
-            top = self._top.left_shift(max(self._shift, 0)).right_shift(max(-self._shift, 0))
-            return Series((1 - p) * self._up * self._down, self._up * self._down - p * top)
-        if (high := self._high()) is not None and high <= 0:
-            return Series.needed(self * -1).run_of(p)._times(-1)
+    def cancelled(self) -> Series:
+        """Without any tail whose chances have all come to 0."""
+        top, bottoms = self._top, []
+        for bottom in (self._up, self._down):
+            quotient, rest = divmod(top, bottom)
+            top = top if rest else quotient
+            bottoms.append(bottom if rest else _ONE)
+        return Series(top, bottoms[0], bottoms[1], self._shift)
+
+    def __bool__(self) -> bool:
+        return bool(self._top)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Series) and self.low == other.low and not self - other
+
+    def __hash__(self) -> int:
+        return hash(self.low)
+
+    def __add__(self, other: Series) -> Series:
+        if not (self and other):
+            return self or other
+        mine, theirs, up, down = self._top, other._top, self._up, self._down
+        if other._up != up or other._down != down:
+            ups, downs = up.gcd(other._up), down.gcd(other._down)
+            theirs *= (up // ups) * (down // downs)
+            ups, downs = other._up // ups, other._down // downs
+            mine, up, down = mine * ups * downs, up * ups, down * downs
+        shift, gap = min(self._shift, other._shift), abs(self._shift - other._shift)
+        check_size("This roll", len(mine) + gap, _BLENDING_BITS * up.degree())
+        top = mine.left_shift(self._shift - shift) + theirs.left_shift(other._shift - shift)
+        return Series(top, up, down, shift)
+
+    def __sub__(self, other: Series) -> Series:
+        return self + other.weighted(-1)
+
+    def __mul__(self, other: Series) -> Series:
+        up, down = self._up * other._up, self._down * other._down
+        return Series(self._top * other._top, up, down, self._shift + other._shift)
+
+    def __pow__(self, count: int) -> Series:
+        self.check_sums(count)
+        return Series(self._top**count, self._up**count, self._down**count, self._shift * count)
+
+    def check_sums(self, count: int, copies: int = 0) -> None:
+        """Refuse the sum of `count` rolls, and so many `copies` of it, if that is too big."""
+        terms = max(len(self._top), len(self._up) + len(self._down) - 1) - 1
+        bits = max(map(_bits, (self._top, self._up)))
+        check_size("This sum", (count * terms + 1) * (1 + copies), count * bits)
+
+    def runs(self) -> Series:
+        """Any number of this case in a row: 1 + self + self**2 and so on."""
+        if self.low is not None and self.low >= 0:
+            bottom = self._up * self._down
+            return Series(bottom, bottom - self._top.left_shift(self.low))
+        if self.high is not None and self.high <= 0:
+            return self.scaled(-1).runs().scaled(-1)
         raise ValueError("faces that explode with no limit must all add, or all take away")
 
     def of_rolls(self, roll: Series) -> Series:
         """The sum of this many of another roll."""
-        if self._low is None or min(self.quantile(0), roll.quantile(0)) < 0:
+        if self.low is None or roll.low is None or min(self.low, roll.low) < 0:
             raise ValueError("An endless number of rolls, and the rolls, must be 0 or more")
-        check_size(
-            "This sum", *roll.size(len(self._top) + len(self._up) + abs(self._shift), _POWERS_HELD)
-        )
+        roll.check_sums(len(self._top) + len(self._up) + self.low, _POWERS_HELD)
 
-        def at(polynomial: fmpq_poly, shift: int) -> Series:
-            return Series.blend(
-                (c, roll.times(n)) for n, c in enumerate(polynomial.coeffs(), shift) if c
-            )
+        def at_roll(polynomial: fmpq_poly) -> Series:
+            return either((roll**n).weighted(c) for n, c in enumerate(polynomial.coeffs()) if c)
 
-        top, up = at(self._top, self._shift), at(self._up * self._down, 0)
-        return Series(top._top * up._up * up._down, top._up * top._down * up._top, shift=top._shift)
+        a, b = at_roll(self._top.left_shift(self.low)), at_roll(self._up * self._down)
+        return Series(a._top * b._up * b._down, a._up * a._down * b._top, shift=a._shift)
 
-    def cycle(self) -> tuple[int, int] | None:
-        """An outcome from which the chances repeat in proportion, and how often; or None."""
-        top, up, shift = self._key()
-        if sum(map(bool, up.coeffs())) > 2:
-            return None
-        return shift + top.degree() - up.degree() + 1, max(up.degree(), 1)
+    def shifted(self, by: int) -> Series:
+        """With a number added to each outcome."""
+        return Series(self._top, self._up, self._down, self._shift + by)
 
-    def size(self, count: int, copies: int = 0) -> tuple[int, int]:
-        """The terms and bits in the sum of so many, for `check_size`."""
-        terms = max(len(self._top), len(self._up) + len(self._down) - 1) - 1
-        bits = max(x.numer().height_bits() + x.denom().bit_length() for x in (self._top, self._up))
-        return (count * terms + 1) * (1 + copies), count * bits
+    def scaled(self, factor: int) -> Series:
+        """With each outcome multiplied."""
+        if factor == 0:
+            return only(0, self.mass)
+        top, up, down, shift = self._top, self._up, self._down, self._shift
+        if factor < 0:
+            shift = up.degree() + down.degree() - top.degree() - shift
+            top, up, down = _flip(top), _flip(down), _flip(up)
+        factor = abs(factor)
+        check_size("This multiple", factor * max(map(len, (top, up, down))))
+        power = _X**factor
+        return Series(top(power), up(power), down(power), shift * factor)
 
-    @cached_property
-    def _tails(self) -> tuple[fmpq_poly, fmpq_poly]:
-        """(a, b) with top / (up * down) = a / up + b / down: outcomes from 0 up, and below 0."""
-        _, inverse, _ = self._up.xgcd(self._down)
-        b = self._top * inverse % self._down
-        return (self._top - b * self._up) // self._down, b
+    def floored(self, by: int) -> Series:
+        """With each outcome divided by a number above 0, and rounded down.
 
-    def _at_most(self, n: int) -> Number:
-        if n not in self._known:
-            self._known[n] = self._up_to(n - self._shift)
-        return self._known[n]
-
-    def _up_to(self, n: int) -> Number:
-        upper, lower = self._tails
-        below = lower(1) / self._down(1)
-        if n >= 0:
-            below += _coefficient(upper, self._up * (1 - _X), n)
-        elif n < -1:  # take off the outcomes from n + 1 to -1, a power series in 1/x
-            degree = self._down.degree()
-            below -= _coefficient(_flip(lower, degree), _flip(self._down) * (1 - _X), -n - 1)
-        return ratio(below.p, below.q)
-
-    def _key(self) -> tuple[fmpq_poly, fmpq_poly, int]:
-        """The top, the bottom and the shift, in lowest terms."""
-        bottom = self._up * self._down
-        common = self._top.gcd(bottom)
-        top, bottom = (self._top // common).coeffs(), bottom // common
-        zeros = next(power for power, c in enumerate(top) if c)
-        return fmpq_poly(top[zeros:]) / bottom[0], bottom / bottom[0], self._shift + zeros
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(self.mean())
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def _first(self, low: int, stop: int) -> dict[int, Number]:
-        # Dividing the reversed polynomials gives the first terms of the power series, reversed.
-        last, bottom = stop - low - 1, self._up * self._down
-        terms = _flip(self._top.truncate(last + 1), last + bottom.degree()) // _flip(bottom)
-        weights, total = terms.numer(), terms.denom()
-        return {low + n: ratio(weights[last - n], total) for n in range(last + 1)}
-
-    def _high(self) -> int | None:
-        if self._up.degree() > 0:
-            return None
-        return int(self._shift + self._top.degree() - self._down.degree())
-
-    def _cumulants(self) -> tuple[fmpq, fmpq]:
-        """Mean and variance. Both add over a product and subtract over a quotient."""
-        mean, variance = fmpq(self._shift), fmpq(0)
-        for sign, factor in ((1, self._top), (-1, self._up), (-1, self._down)):
-            slope = factor.derivative()
-            first = slope(1) / factor(1)
-            mean += sign * first
-            variance += sign * (slope.derivative()(1) / factor(1) + first - first**2)
-        return mean, variance
-
-    def mean(self) -> Number:
-        mean, _ = self._cumulants()
-        return ratio(mean.p, mean.q)
-
-    def variance(self) -> Number:
-        _, variance = self._cumulants()
-        return ratio(variance.p, variance.q)
-
-    def times(self, count: int) -> Series:
-        """The sum of `count` separate rolls."""
-        check_size("This sum", *self.size(count))
-        return Series(self._top**count, self._up**count, self._down**count, self._shift * count)
-
-    def plus(self, b: Series) -> Series:
-        """The sum with a separate roll."""
-        return Series(
-            self._top * b._top, self._up * b._up, self._down * b._down, self._shift + b._shift
-        )
-
-    def __add__(self, other: object) -> Odds:
-        other = self._operand(other)
-        if isinstance(other, Endless) and not isinstance(other, Series):
-            return super().__add__(other)  # its closed form may cost far more than the question
-        series = Series.of(other)
-        return super().__add__(other) if series is None else self.plus(series)
-
-    def __floordiv__(self, other: object) -> Odds:
-        quotient = super().__floordiv__(other)
-        return quotient.settled() if isinstance(quotient, Series) else quotient
-
-    def _sides(self) -> tuple[Series, Series]:
-        """The chances of the outcomes from 0 up, and of those below 0 with their signs dropped."""
-        top = self._top.left_shift(max(self._shift, 0))
-        down = self._down.left_shift(max(-self._shift, 0))
-        upper, lower = Series(top, self._up, down)._tails
-        return Series(upper, self._up), Series(_flip(lower, down.degree()), _flip(down))
-
-    def __abs__(self) -> Odds:
-        if self._low is not None and self._low >= 0:
-            return self
-        return Series.blend((1, side) for side in self._sides()).settled()
-
-    def raised_to(self, low: int) -> Series:
-        """With every outcome below `low` counted as `low`."""
-        above, below = self.shifted(-low)._sides()
-        return Series.blend([(1, above), (below._top(1) / below._up(1), ONE)]).shifted(low)
-
-    def _floored(self, by: int) -> Series:
-        """Both denominators are made polynomials in x**by, so only the top's terms need sorting."""
+        Both denominators are made polynomials in x**by, so only the top's terms need sorting.
+        """
         check_size(
             "This division", by * (len(self._up) + len(self._down)), _STEP_BITS * by * len(self._up)
         )
@@ -257,37 +194,131 @@ class Series(Endless):
         sums = [sum(terms[start : start + by]) for start in range(0, len(terms), by)]
         return Series(fmpq_poly(sums), bottoms[0], bottoms[1], low)
 
-    def _times(self, factor: int) -> Series:
-        top, up, down, shift = self._top, self._up, self._down, self._shift
-        if factor < 0:
-            shift = up.degree() + down.degree() - top.degree() - shift
-            top, up, down = _flip(top), _flip(down), _flip(up)
-        factor = abs(factor)
-        check_size("This multiple", factor * max(map(len, (top, up, down))))
-        power = _X**factor
-        return Series(top(power), up(power), down(power), shift * factor)
+    def below(self, n: int) -> Series:
+        """The case that the outcome is under `n`."""
+        if self.high is not None and self.high < n:
+            return self.cancelled()
+        if self.low is None:
+            top, lift = self._top.left_shift(max(self._shift - n, 0)), max(n - self._shift, 0)
+            _, lower = _partial_fractions(top, self._up, self._down.left_shift(lift))
+            return Series(lower, down=self._down, shift=n - lift)
+        count, bottom = max(n - self.low, 0), self._up * self._down
+        check_size("This distribution", count, count * _bits(bottom) // len(bottom))
+        return Series(_first_terms(self._top, bottom, count), shift=self.low)
+
+    def capped(self, high: int) -> Series:
+        """With every outcome above `high` counted as `high`."""
+        below = self.below(high)
+        return below + only(high, self.mass - below.mass)
+
+    def raised_to(self, low: int) -> Series:
+        """With every outcome below `low` counted as `low`."""
+        below = self.below(low)
+        return (self - below).cancelled() + only(low, below.mass)
+
+    def __abs__(self) -> Series:
+        below = self.below(0)
+        return (self - below).cancelled() + below.scaled(-1)
+
+    def split(self, test: Test) -> tuple[Series, Series]:
+        """The case that the outcome passes a test, and the case that it fails."""
+        if self.low is None:
+            raise ValueError("A test of a roll needs a lowest outcome, and this one has none")
+        # All high outcomes get the same answer, so the few that get the other one can be listed.
+        bound, high_ones_pass = far_end(test) if self.high is None else (self.high, False)
+        near = self.below(bound + 1)._top
+        terms = near.numer().coeffs()
+        outcomes = [n for n, term in enumerate(terms, self.low) if term]
+        for n, passes in zip(outcomes, applied(test, outcomes), strict=True):
+            if bool(passes) == high_ones_pass:
+                terms[n - self.low] = 0
+        few = Series(fmpq_poly(terms, near.denom()), shift=self.low)
+        return (self - few, few) if high_ones_pass else (few, self - few)
+
+    def cycle(self) -> tuple[int, int] | None:
+        """An outcome from which the chances repeat in proportion, and how often; or None."""
+        common = self._top.gcd(self._up)
+        top, up = self._top // common, self._up // common
+        if sum(map(bool, up.coeffs())) > 2:
+            return None
+        return self._shift + top.degree() - up.degree() + 1, max(up.degree(), 1)
+
+    def recurrence(self) -> tuple[int, int]:
+        """The order of the recurrence that the chances follow, and after which outcome."""
+        return self._up.degree(), self._shift + self._top.degree()
+
+    @cached_property
+    def _tails(self) -> tuple[fmpq_poly, fmpq_poly]:
+        return _partial_fractions(self._top, self._up, self._down)
+
+    def at_most(self, n: int) -> fmpq:
+        n -= self._shift
+        upper, lower = self._tails
+        chance = lower(1) / self._down(1)
+        if n >= 0:
+            chance += _coefficient(upper, self._up * (1 - _X), n)
+        elif n < -1:  # take off the outcomes from n + 1 to -1, a power series in 1/x
+            degree = self._down.degree()
+            chance -= _coefficient(_flip(lower, degree), _flip(self._down) * (1 - _X), -n - 1)
+        return chance
+
+    def mean_and_variance(self) -> tuple[fmpq, fmpq]:
+        """Both add over a product, and subtract over a quotient."""
+        mean, variance = fmpq(self._shift), fmpq(0)
+        for sign, factor in ((1, self._top), (-1, self._up), (-1, self._down)):
+            slope = factor.derivative()
+            first = slope(1) / factor(1)
+            mean += sign * first
+            variance += sign * (slope.derivative()(1) / factor(1) + first - first**2)
+        return mean, variance
 
 
-ONE = Series(_ONE)
-"""The roll that always gives 0."""
+def only(outcome: int, chance: fmpq | int = 1) -> Series:
+    """The case of one outcome."""
+    return Series(fmpq_poly([chance]), shift=outcome)
+
+
+def either(cases: Iterable[Series]) -> Series:
+    """Any one of some cases."""
+    return sum(cases, only(0, chance=0))
+
+
+def _bits(polynomial: fmpq_poly) -> int:
+    """The length of the numbers in it."""
+    return int(max(polynomial.numer().height_bits(), (polynomial.denom() - 1).bit_length()))
+
+
+def _partial_fractions(
+    top: fmpq_poly, up: fmpq_poly, down: fmpq_poly
+) -> tuple[fmpq_poly, fmpq_poly]:
+    """(a, b) with top / (up * down) = a / up + b / down: the outcomes from 0 up, and below 0."""
+    _, inverse, _ = up.xgcd(down)
+    b = top * inverse % down
+    return (top - b * up) // down, b
+
+
+def _first_terms(top: fmpq_poly, bottom: fmpq_poly, count: int) -> fmpq_poly:
+    """So many terms of the power series top / bottom, which long division gives in reverse."""
+    return _flip(
+        _flip(top.truncate(count), count - 1 + bottom.degree()) // _flip(bottom), count - 1
+    )
 
 
 def _of_powers(polynomial: fmpq_poly, power: int) -> fmpq_poly:
     """The polynomial whose roots are this power of the given one's, by Newton's identities."""
     degree = polynomial.degree()
-    last = degree * power
-    top = _flip((-_X * polynomial.derivative()).truncate(last + 1), last + degree)
-    sums = top // _flip(polynomial)  # the sums of the powers of one over the roots, reversed
+    # The sums of each power of one over the roots:
+    sums = _first_terms(-_X * polynomial.derivative(), polynomial, degree * power + 1)
     terms = [fmpq(1)]
     for n in range(1, degree + 1):
-        terms.append(-sum(sums[last - k * power] * terms[n - k] for k in range(1, n + 1)) / n)
+        terms.append(-sum(sums[k * power] * terms[n - k] for k in range(1, n + 1)) / n)
     return fmpq_poly(terms)
 
 
 def _flip(polynomial: fmpq_poly, degree: int | None = None) -> fmpq_poly:
     """x**degree * polynomial(1/x)."""
-    degree = polynomial.degree() if degree is None else degree
-    return fmpq_poly([polynomial[power] for power in range(degree, -1, -1)])
+    flipped = fmpq_poly(polynomial.numer().coeffs()[::-1], polynomial.denom())
+    return flipped if degree is None else flipped.left_shift(degree - polynomial.degree())
 
 
 def _coefficient(top: fmpq, bottom: fmpq_poly, n: int) -> fmpq:

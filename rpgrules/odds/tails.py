@@ -12,14 +12,13 @@ import sympy
 
 from rpgrules.common import checks
 from rpgrules.common.exact import Number, fraction, is_formula, is_number, tidy
-from rpgrules.common.limits import check_size
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.odds.base import Listing, Odds
-from rpgrules.odds.distribution import Distribution
 from rpgrules.odds.faces import Outcome, Test
 from rpgrules.odds.rounding import reaches
+from rpgrules.odds.series import refuse_endless
 
 _TAIL = sympy.Rational(1, 1000)  # a table stops where this much is left, and says so
 _MOST_LISTED = 300  # or here, since the bars of a wider chart would be too thin to see
@@ -27,7 +26,7 @@ _FORMULAS_LISTED = 6  # formulas have no size to stop at, and a few show their p
 _CLEARLY = sympy.Rational(1, 10**9)  # a margin that no rounding of floats accounts for
 
 
-class Tailed(Odds):
+class Tail(Odds):
     """A subclass gives `_at_most`, `mean`, `variance` and `_key`; the other answers follow.
 
     One that holds floats also gives `_exactly` and `_later`, since it must not subtract.
@@ -148,39 +147,16 @@ class Tailed(Odds):
         listed = {n: self.chance(n) for n in range(low, high + 1)}
         return Listing(listed, {label: p for label, p in beyond.items() if p != 0})
 
-    def capped(self, high: int) -> Distribution:
-        high = checks.whole("high", high)
-        if self._low is None:
-            raise ValueError("capped needs a lowest outcome, and this distribution has none")
-        if high <= self._low:
-            return Distribution({high: 1})
-        last = self._high()
-        stop = high if last is None else min(high, last + 1)
-        check_size("This distribution", stop - self._low)
-        top = self.at_least(high)  # the farthest chance is the longest fraction
-        bits = top.q.bit_length() if isinstance(top, sympy.Rational) else 0
-        check_size("This distribution", stop - self._low, bits)
-        chances = self._first(self._low, stop) | {high: top}
-        if self._rounded():
-            return Distribution._of((n, float(p)) for n, p in chances.items() if p)
-        return Distribution(chances)
-
     def _first(self, low: int, stop: int) -> dict[int, Number]:
         """The chance of each outcome from the lowest up to `stop`."""
         return {n: self._exactly(n) for n in progress(range(low, stop), "Listing")}
 
-    def _refuse(self, what: str) -> NoReturn:
-        raise TypeError(
-            f"{what} needs a last outcome, and this distribution has none. "
-            "capped(n) gives one in which everything above n counts as n"
-        )
+    def map(self, f: Callable[[Outcome], Outcome]) -> NoReturn:
+        refuse_endless("map")
 
-    def map(self, f: Callable[[Outcome], Outcome]) -> Distribution:
-        self._refuse("map")
-
-    def given(self, test: Test) -> Distribution:
-        self._refuse("given")
+    def given(self, test: Test) -> NoReturn:
+        refuse_endless("given")
 
     def to_scipy(self) -> NoReturn:
         """Refused: cap the distribution first."""
-        self._refuse("to_scipy")
+        refuse_endless("to_scipy")

@@ -1,43 +1,16 @@
-"""Fair dice, and sums of like ones, which have closed forms that general pools lack."""
+"""Like fair dice, whose highest few and whose sets have closed forms that general pools lack."""
 
-import functools
-import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 
-from flint import fmpz_poly
+from flint import fmpq_poly, fmpz_poly
 
-from rpgrules.common import checks
-from rpgrules.common.limits import check_size, limits
-from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.faces import Outcome
+from rpgrules.common.limits import check_size
+from rpgrules.odds.series import Series
 
 # `effort` counts a binomial as this many terms of a polynomial, and so many terms as one outcome,
 # since flint multiplies them far faster than Python stores an outcome.
 _BINOMIAL_TERMS, _TERMS_PER_OUTCOME = 10, 50
-
-
-def d(sides: int | Iterable[Outcome]) -> Distribution:
-    """One fair die, with so many sides or with these faces.
-
-    >>> (d(20) + 5).mean()
-    31/2
-    """
-    if isinstance(sides, Iterable) and not isinstance(sides, str | Mapping):
-        faces = list(itertools.islice(sides, limits.dice + 1))
-        check_size("This die", len(faces))
-        if not faces:
-            raise ValueError("A die needs at least one face")
-        return Distribution._of((face, 1) for face in faces)
-    check_size("This die", sides := checks.whole("sides", sides, 1))
-    return _die(sides)
-
-
-@functools.lru_cache(maxsize=32)  # a step asks again on every run, for far fewer kinds than this
-def _die(sides: int) -> Distribution:
-    die = highest(1, sides, 1)
-    die._notation = f"d{sides}"
-    return die
 
 
 def effort(count: int, sides: int, keep: int) -> tuple[int, int]:
@@ -49,14 +22,14 @@ def effort(count: int, sides: int, keep: int) -> tuple[int, int]:
     return outcomes, count * (sides - 1).bit_length()
 
 
-def highest(count: int, sides: int, keep: int) -> Distribution:
+def highest(count: int, sides: int, keep: int) -> Series:
     """The sum of the highest `keep` of `count` dice.
 
     Rolls are grouped by the lowest face kept and by how many dice beat it, never listed.
     """
     check_size("This pool of dice", *effort(count, sides, keep))
     if keep == count or sides == 1:
-        return Distribution._of_polynomial(fmpz_poly([1] * sides) ** keep, keep)
+        return Series(fmpq_poly([1] * sides, sides) ** keep, shift=keep)
     total = fmpz_poly()
     for face in range(1, sides + 1):
         excess = fmpz_poly([0] + [1] * (sides - face)) if keep > 1 else 0
@@ -67,10 +40,10 @@ def highest(count: int, sides: int, keep: int) -> Distribution:
             ways = sum(math.comb(rest, k) * (face - 1) ** k for k in lower)
             sums = sums * excess + math.comb(count, above) * ways
         total += sums.left_shift((face - 1) * keep)
-    return Distribution._of_polynomial(total, keep)
+    return Series(fmpq_poly(total, sides**count), shift=keep)
 
 
-def sets(count: int, sides: int) -> Distribution:
+def sets(count: int, sides: int) -> dict[tuple[int, ...], int]:
     """The sizes of the groups of two or more alike among `count` dice, largest first.
 
     The faces are interchangeable, so each way to part the dice into groups is counted at once.
@@ -96,4 +69,4 @@ def sets(count: int, sides: int) -> Distribution:
                 for sizes, rolls in parted(left - alike * size, faces - alike, size - 1):
                     yield (size,) * alike + sizes, chosen * rolls
 
-    return Distribution._of(parted(count, sides, count))
+    return dict(parted(count, sides, count))

@@ -144,6 +144,7 @@ def test_composing():
 
 def test_notation_and_pools_will_do_for_rolls():
     assert d(6) + "d4" == dice("d6+d4") and dice("d6!") - "d4!" == dice("d6!-d4!")
+    assert d(6) // "d2" == d(6) // d(2) and d(6) % "d4" == d(6) % d(4)
     assert combine(lambda faces, n: faces[-1] + n, pool("2d6"), "d4") == dice("2d6kh1+d4")
     assert d(2).then(lambda n: pool(n, "d6")).map(sum) == d(2) @ d(6)
 

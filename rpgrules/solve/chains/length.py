@@ -13,8 +13,7 @@ from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
 from rpgrules.odds.base import Odds, chance_of
-from rpgrules.odds.distribution import Distribution
-from rpgrules.odds.endless import Endless
+from rpgrules.odds.distribution import Distribution, Endless
 from rpgrules.odds.series import Series
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.chains.to_the_end import Outlook

@@ -1,7 +1,7 @@
 """What a roll means, whichever tabletop's notation it was written in."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 COMPARISONS: dict[str, Callable[[int, int], bool]] = {
@@ -73,6 +73,6 @@ def all_dice(node: Node) -> list[Dice]:
     return [each for part in parts for each in all_dice(part)]
 
 
-def has(modifiers: tuple[Modifier, ...] | list[Modifier], *kinds: str) -> bool:
+def has(modifiers: Iterable[Modifier], *kinds: str) -> bool:
     """Whether any of the modifiers is of one of these kinds."""
     return any(modifier.kind in kinds for modifier in modifiers)

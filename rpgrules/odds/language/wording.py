@@ -1,6 +1,6 @@
 """How notation was read, in words."""
 
-from rpgrules.odds.tree import Apply, Dice, Group, Modifier, Node, has
+from rpgrules.odds.language.tree import Apply, Dice, Group, Modifier, Node, has
 
 _TESTS = {
     ">=": "{} or more",

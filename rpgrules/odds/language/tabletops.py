@@ -4,15 +4,37 @@ Roll20's is from its Dice Reference, Foundry's from its `Die`, `DiceTerm` and `P
 and Avrae's from its roller, the `d20` package. What those leave open is refused.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from rpgrules.odds.tree import CLAMPS, EXPLOSIONS, KEEPS, REROLLS, SCORES
+from rpgrules.common import checks
+from rpgrules.odds.language.tree import CLAMPS, EXPLOSIONS, KEEPS, REROLLS, SCORES
 
 Kinds = tuple[str, ...]
 
 TABLETOPS = {"Rulebook": None, "Roll20": "roll20", "Foundry": "foundry", "Avrae": "avrae"}
 """What `dice` takes as its `tabletop`, by the label that a selector shows."""
+
+
+class Pitfall(NamedTuple):
+    """A way of writing that is refused."""
+
+    signs: str
+    """Between spaces, pieces of which any match holds one. Without one, nothing is compiled."""
+    pattern: str
+    advice: str
+    """It may name the pattern's groups."""
+
+
+def advice_on(text: str, pitfalls: Iterable[Pitfall]) -> str:
+    """The advice of the first pitfall that some text falls into, or ""."""
+    for signs, pattern, advice in pitfalls:
+        match = any(sign in text for sign in signs.split()) and re.search(pattern, text)
+        if match:
+            return match.expand(advice)
+    return ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +60,17 @@ class Tabletop:
     """The order in which modifiers act, if it is not as they are written."""
     never: tuple[tuple[Kinds, Kinds], ...] = ()
     """Earlier and later kinds that cannot be worked out on the same dice."""
-    refused: Mapping[str, str] = field(default_factory=dict)
-    """Patterns that the tool does not read as anyone would mean them, each with the reason."""
+    refused: tuple[Pitfall, ...] = ()
+    """What the tool does not read as anyone would mean it."""
+    runs_together: bool = True
+    """Whether a modifier can have a number when it comes straight after one that has none."""
     capped: bool = False
     """Whether a number before a comparison limits the rerolls or explosions, as in r1=1."""
     dice: Mapping[str, range] = field(default_factory=dict)
     """The faces of the dice that have a letter for their sides."""
     computed: bool = True
     """Whether brackets and inline rolls can give the number of dice, or their sides."""
-    products: str = r"[*/%]"
+    products: tuple[str, ...] = ("*", "/", "%")
     functions: tuple[str, ...] = ()
     group: str = "{}"
     each_die: bool = False
@@ -89,9 +113,12 @@ RULEBOOK = Tabletop(
     total_tests=_TESTS | {"==": "="},
     counts=True,
     together=(*REROLLS, "explode"),
-    refused={r"x\d+=": "only Foundry limits explosions", r"\{[^,]*\}cs": "only Foundry has {}cs"},
+    refused=(
+        Pitfall("x", r"x\d+=", "only Foundry limits explosions"),
+        Pitfall("}cs", r"\{[^,]*\}cs", "only Foundry has {}cs"),
+    ),
     dice={"%": range(1, 101), "f": _FATE},
-    products=r"[*/x]",
+    products=("*", "/", "x"),
     functions=(*_ROUNDING, *CLAMPS),
     each_die=True,
 )
@@ -113,7 +140,10 @@ ROLL20 = Tabletop(
         (EXPLOSIONS, (*REROLLS, *EXPLOSIONS)),
         (KEEPS, KEEPS),
     ),
-    refused={r"m[\w<>=]": "matches are not worked out", "rr": "Roll20 has r in place of rr"},
+    refused=(
+        Pitfall("m", r"m[\w<>=]", "matches are not worked out"),
+        Pitfall("rr", "rr", "Roll20 has r in place of rr"),
+    ),
     dice={"f": _FATE},
     functions=_ROUNDING,
     each_die=True,
@@ -121,17 +151,13 @@ ROLL20 = Tabletop(
     trailing_notes=True,
 )
 
-_FOUNDRY_MODIFIERS = (
-    _KEEPS
-    | _XS
-    | _same(*CLAMPS, "rr", "even", "odd")
-    | {"r": "ro", "cs": "count", "cf": "count", "df": "deduct", "sf": "negate", "ms": "margin"}
-)
-_ANY = "|".join(sorted(_FOUNDRY_MODIFIERS, key=len, reverse=True))
 FOUNDRY = Tabletop(
     name="Foundry's notation",
     command=r"/(?:gm|b|blind|s|self|p|public)?r(?:oll)?",
-    modifiers=_FOUNDRY_MODIFIERS,
+    modifiers=_KEEPS
+    | _XS
+    | _same(*CLAMPS, "rr", "even", "odd")
+    | {"r": "ro", "cs": "count", "cf": "count", "df": "deduct", "sf": "negate", "ms": "margin"},
     bare=(*_KEEPS, *_XS, "r", "rr", "df"),
     face_tests=_TESTS,
     never=(  # it tests a raised die by its old face, and loses its place among dropped dice
@@ -140,18 +166,25 @@ FOUNDRY = Tabletop(
         (("max",), ("max",)),
         (KEEPS, ("ro", "once")),
     ),
-    refused={
-        rf"(?:d\d+|\}}){_SAME_DICE}(?<![a-z])(?>{_ANY}){{2,}}+[\d<>=]": (
-            "Foundry ignores the number after two modifiers that run together. Give the first one "
-            "its own, as in 7d10x10cs>=8"
+    refused=(
+        Pitfall(
+            "df",
+            rf"(?<![\da-z<>=}}])\d*df{_SAME_DICE}(?:x|m|cs|cf|df|sf|even|odd)",
+            "Foundry only rerolls, keeps and drops Fate dice",
         ),
-        rf"(?<![\da-z<>=}}])\d*df{_SAME_DICE}(?:x|m|cs|cf|df|sf|even|odd)": (
-            "Foundry only rerolls, keeps and drops Fate dice"
+        Pitfall(
+            "}",
+            rf"\}}{_SAME_DICE}(?:df|sf|ms|even|odd)",
+            "Foundry only keeps from a group, or counts it",
         ),
-        rf"\}}{_SAME_DICE}(?:df|sf|ms|even|odd)": "Foundry only keeps from a group, or counts it",
-        rf"cf{_SAME_DICE}df": "df after cf is not worked out. Count successes with cs",
-        r"(?<=[\d}])d[hl]?0+(?!\d)": "Foundry drops one die when told to drop 0",
-    },
+        Pitfall(
+            "cf", rf"cf{_SAME_DICE}df", "df after cf is not worked out. Count successes with cs"
+        ),
+        Pitfall(
+            "d0 dh0 dl0", r"(?<=[\d}])d[hl]?0+(?!\d)", "Foundry drops one die when told to drop 0"
+        ),
+    ),
+    runs_together=False,
     capped=True,
     dice={"f": _FATE},
     functions=(*_ROUNDING, *CLAMPS),
@@ -171,7 +204,7 @@ AVRAE = Tabletop(
     never=((("kh", "kl"), ("kh", "kl", "only")), (("dh", "dl"), ("dh", "dl", "without"))),
     dice={"%": range(0, 100, 10)},
     computed=False,
-    products=r"//|[*/%]",
+    products=("*", "/", "//", "%"),
     group="()",
     trailing_notes=True,
     forgiving=False,
@@ -180,3 +213,8 @@ AVRAE = Tabletop(
 )
 
 TOOLS = {"roll20": ROLL20, "foundry": FOUNDRY, "avrae": AVRAE}
+
+
+def tabletop_named(tabletop: str | None) -> str | None:
+    """A tabletop's name as it is spelt here, from any letter case."""
+    return None if tabletop is None else checks.word("tabletop", tabletop, TOOLS)
