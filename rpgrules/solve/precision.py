@@ -7,8 +7,9 @@ from typing import TypeVar, cast
 
 import sympy
 
-from rpgrules.common.exact import is_formula
+from rpgrules.common.exact import SMALLEST, is_formula
 from rpgrules.model.model import Model
+from rpgrules.model.steps import Shape
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.words import RuleError, fault
 
@@ -45,6 +46,14 @@ def _rounded(exact: object) -> object:
     if math.isinf(float(exact)):
         raise Imprecise
     return float(exact)
+
+
+def chances_of(shape: Shape) -> list[float]:
+    """A step's weights as floats."""
+    chances = [w / shape.total for w in shape.weights]
+    if min(chances) < SMALLEST:
+        raise Imprecise
+    return chances
 
 
 def need_numbers(model: Model, count: int, question: str) -> None:

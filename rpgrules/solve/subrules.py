@@ -25,8 +25,8 @@ from rpgrules.rule.words import (
     fault,
     name_of,
 )
-from rpgrules.solve.algebra.components import components
 from rpgrules.solve.chains.in_formulas import exact_chain
+from rpgrules.solve.chains.loops import changing_loop
 from rpgrules.solve.chains.to_the_end import Outlook
 
 _KEPT = 2_000  # sub-rules; one that captures the step's state is new in every state
@@ -131,19 +131,19 @@ class _Subrule:
         return self._forks[number]
 
     def _merged(self, start: int) -> Fork | None:
-        model, place, reached = self.model, {start: 0}, [start]
+        model, reached, seen = self.model, [start], {start}
         for number in reached:
             if model.steps.choices_of(number):
                 return None
-            for target in model.steps.targets_of(number):
-                if place.setdefault(target, len(place)) == len(reached):
-                    reached.append(target)
+            new = set(model.steps.targets_of(number)) - seen
+            reached += new
+            seen |= new
         met = {tally for number in reached for tally in model.steps[number].tallies}
         names = dict.fromkeys(name for tally in sorted(met) for name in model.tallies[tally])
         if events_in(names):  # even a choice with one option can show a secret
             return None
-        if names:
-            self._check_loops(reached, place)
+        for name in names:
+            self._check_loops(name, start)
         counted = tracking(model, _AllTotals(), start, past_ends=True)
         outlook = Outlook(exact_chain(counted, counted.reach(None)))
         if len(outlook.ended()) < len(outlook.closed):
@@ -159,21 +159,15 @@ class _Subrule:
         ways = sorted(zip(outcomes, fork.weights, strict=True), key=lambda way: repr(way[0]))
         return Fork(tuple(x for x, _ in ways), tuple(w for _, w in ways), fork.total)
 
-    def _check_loops(self, reached: list[int], place: dict[int, int]) -> None:
+    def _check_loops(self, name: str | Taken, start: int) -> None:
         """Refuse a loop that tallies: it could come out in endlessly many ways."""
-        steps = [self.model.steps[number] for number in reached]
-        for part in components([[place[target] for target in step.targets] for step in steps]):
-            inside = set(part)
-            for member in part:
-                for _, target, tally, _ in steps[member].leaves:
-                    changed = _AllTotals().after((), self.model.tallies[tally], False)
-                    if changed and place[target] in inside:
-                        raise fault(
-                            self.model.states[reached[member]],
-                            f"the sub-rule {name_of(self.rule)} can loop and keep changing "
-                            f"{changed[0][0]!r}",
-                            "Make that loop into steps of the game, or cap it",
-                        )
+        if isinstance(name, Taken):
+            return
+        state = changing_loop(self.model, self.model.amounts(name)[0], start)
+        if state is not None:
+            cause = f"the sub-rule {name_of(self.rule)} can loop and keep changing {name!r}"
+            remedy = "Make that loop into steps of the game, or cap it"
+            raise fault(self.model.states[state], cause, remedy)
 
 
 def _mean(outlook: Outlook, name: Taken) -> Fraction:

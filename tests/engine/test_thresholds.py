@@ -15,7 +15,7 @@ from rpgrules import Distribution, End, Game, RuleError
 from rpgrules.solve import precision
 from rpgrules.solve.algebra import float_solve
 from rpgrules.solve.best.policy_iteration import FLOATS_FROM
-from rpgrules.solve.chains import length, step_totals
+from rpgrules.solve.chains import length, stepping
 
 WON, LOST, STALL = "won", "lost", None
 # Dense elimination starts past 20 states in a loop, and a head start in floats at 60.
@@ -172,8 +172,8 @@ def test_totals_by_stepping_by_squaring_and_in_the_state(size, steps, prizes, mo
                 now[target, total + prize] += chance * w / sum(way[0] for way in ways)
     for (_, total), chance in now.items():
         totals[total] += chance
-    for transform in (step_totals._TRANSFORM, 0, 10**4):  # the costs decide which method is used
-        monkeypatch.setattr(step_totals, "_DIRECT", transform)
+    for transform in (stepping._TRANSFORM, 0, 10**4):  # the costs decide which method is used
+        monkeypatch.setattr(stepping, "_DIRECT", transform)
         assert dict(game_of(states).total("n", steps)) == totals
     rough = game_of(states, exact=False).total("n", steps)
     assert dict(rough) == {total: close(chance) for total, chance in totals.items()}

@@ -20,14 +20,16 @@ Solver = Callable[[list[Weight]], tuple[list[Weight], Weight]]
 """From `rhs`, which it uses up, to the solution as numerators over one denominator."""
 
 
-def eliminate(diagonal: list[Weight], rows: list[Row]) -> Solver:
-    """Does the part of the work that is the same for every `rhs`. The arguments are used up."""
-    size, whole = len(rows), isinstance(diagonal[0], fmpz)
+def eliminate(diagonal: list[Weight], rows: list[Row], one: Weight) -> Solver:
+    """Does the part of the work that is the same for every `rhs`, in numbers of `one`'s kind."""
+    size, whole = len(rows), isinstance(one, fmpz)
     # Sparse work in Python loses to flint's dense solver past a few updates for each cell.
     # Up to 20 unknowns it is quick either way.
     order = pivots(rows, 4 * size**2 if whole and size > 20 else None)
     if order is None:
         return _dense(diagonal, rows)
+    diagonal = [w * one for w in diagonal]
+    rows = [{j: w * one for j, w in row.items()} for row in rows]
     # Bareiss's method. A row is scaled up to the latest pivot only when it is next needed, so
     # `level` holds the pivot that each was last divided by.
     last: Weight = 1

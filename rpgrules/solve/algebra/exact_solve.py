@@ -1,7 +1,7 @@
 """Exact solution of a chain's equations, one component at a time."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from flint import fmpz
 
@@ -11,10 +11,10 @@ from rpgrules.common.limits import check_memory
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.elimination import Row, eliminate
 
+T = TypeVar("T")
+ByState = Numbered[T] | Mapping[int, T]
 Blocks = Sequence[Sequence[int]]
 """Groups of unknowns, in the order that they are solved in."""
-Diagonal = Numbered[Weight] | Mapping[int, Weight]
-Coefficients = Numbered[Row] | Mapping[int, Row]
 
 
 class Solved(Protocol):
@@ -24,7 +24,7 @@ class Solved(Protocol):
         """Each row's weighted sum of the unknowns, as numerators over one denominator."""
 
 
-def lcm(values: Iterable[Weight], one: Weight) -> Weight:
+def lcm(values: Iterable[Weight], one: Weight = fmpz(1)) -> Weight:
     """The least common multiple of flint numbers or polynomials."""
     common = one
     for value in values:
@@ -35,17 +35,12 @@ def lcm(values: Iterable[Weight], one: Weight) -> Weight:
 class ExactSolution:
     """Solves `diagonal[i] * x[i] = rhs[i] + sum(w * x[j] for j, w in rows[i].items())`.
 
-    `blocks` are solved in turn. An unknown of a later block, or of none, counts as 0. Each block
-    keeps numerators over one denominator; `one` says whether they are numbers or polynomials.
+    `blocks` are solved in turn, and an unknown that is in none counts as 0. Each block keeps
+    numerators over one denominator; `one` says whether they are numbers or polynomials.
     """
 
     def __init__(
-        self,
-        blocks: Blocks,
-        diagonal: Diagonal,
-        rows: Coefficients,
-        rhs: Mapping[int, Weight],
-        one: Weight = fmpz(1),
+        self, blocks: Blocks, diagonal: ByState[Weight], rows: ByState[Row], rhs: Row, one: Weight
     ) -> None:
         self._one = one
         self._known: dict[int, tuple[Weight, int]] = {}  # numerator and block
@@ -65,13 +60,7 @@ class ExactSolution:
                 inner = [{place[j]: w for j, w in rows[i].items() if j in place} for i in block]
                 system = [diagonal[i] for i in block], inner
                 if system != latest:
-                    latest, solver = (
-                        system,
-                        eliminate(
-                            [w * one for w in system[0]],
-                            [{j: w * one for j, w in row.items()} for row in inner],
-                        ),
-                    )
+                    latest, solver = system, eliminate(*system, one)
                 tops, divisor = solver(tops)
             common = bottom = bottom * divisor
             for top in tops:

@@ -4,10 +4,10 @@ Imported only when floats are called for.
 """
 
 import decimal
-import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -17,7 +17,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy import Lazy, Numbered
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.elimination import Row, pivots
 from rpgrules.solve.algebra.exact_solve import Blocks
@@ -35,22 +35,14 @@ _MOST_WORK = 10_000_000  # updates of one weight by another: some seconds
 _WIDE = decimal.Context(prec=28, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
-class SparseRows:
-    """A sparse matrix that can be read like a list of `Row`s."""
+def rows_of(matrix: Matrix) -> Numbered[Row]:
+    """A sparse matrix, to be read a row at a time."""
 
-    def __init__(self, matrix: Matrix) -> None:
-        self.matrix = matrix
-
-    def __len__(self) -> int:
-        return int(self.matrix.shape[0])
-
-    def __getitem__(self, number: int) -> Row:
-        matrix = self.matrix
+    def row(number: int) -> Row:
         span = slice(matrix.indptr[number], matrix.indptr[number + 1])
         return dict(zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True))
 
-    def __iter__(self) -> Iterator[Row]:
-        return map(self.__getitem__, range(len(self)))
+    return Lazy(matrix.shape[0], row)
 
 
 def matrix_of(entries: Iterable[tuple[int, int, float]], size: int) -> Matrix:
@@ -59,64 +51,65 @@ def matrix_of(entries: Iterable[tuple[int, int, float]], size: int) -> Matrix:
     return sparse.csr_array((table["value"], (table["row"], table["column"])), shape=(size, size))
 
 
-def system(blocks: Blocks, diagonal: Vector, rows: Matrix) -> Matrix:
-    """The equations of `ExactSolution` as one matrix, its unknowns in the order of `blocks`."""
-    order = numpy.fromiter(itertools.chain.from_iterable(blocks), "i4")
-    block_of = numpy.repeat(numpy.arange(len(blocks), dtype="i4"), list(map(len, blocks)))
-    inner = rows[order]
-    inner = inner[:, order]
-    inner.data[block_of[inner.indices] > numpy.repeat(block_of, numpy.diff(inner.indptr))] = 0
-    return sparse.diags_array(diagonal[order], format="csr") - inner
-
-
-def factored(matrix: Matrix) -> Callable[[Vector], Vector]:
-    """What solves a system for any right-hand side."""
-    # Pivots stay on the diagonal, so that only the diagonal ever subtracts. The transpose needs no
-    # copy, and narrow panels suit rows that are nearly empty.
+def _solver(matrix: Matrix) -> Callable[[Vector], Vector]:
+    """What gives the x for which `x @ matrix` is some vector."""
+    # Pivots stay on the diagonal, so that only the diagonal ever subtracts. Narrow panels suit rows
+    # that are nearly empty.
     try:
         factors = splu(matrix.T, diag_pivot_thresh=0, panel_size=4, options={"SymmetricMode": True})
     except RuntimeError:  # singular, as far as floats can tell
         raise Imprecise from None
-    return functools.partial(factors.solve, trans="T")
+    return factors.solve
 
 
-def estimate(block: Sequence[int], diagonal: Row, rows: Mapping[int, Row], rhs: Row) -> list[float]:
-    """The unknowns of one block of such a system, with no promise about their digits."""
-    if len(block) == 1 and diagonal[block[0]]:
-        answers = [rhs[block[0]] / diagonal[block[0]]]
+def estimate(diagonal: Row, rows: Mapping[int, Row], rhs: Row) -> list[float]:
+    """The unknowns of `ExactSolution`, in the order of `rows`, with no promise about the digits."""
+    place = {state: i for i, state in enumerate(rows)}
+    if len(place) == 1 and all(diagonal.values()):
+        answers = [rhs[state] / diagonal[state] for state in place]
     else:
-        place = {state: i for i, state in enumerate(block)}
         entries = [(i, i, diagonal[state]) for state, i in place.items()]
         for state, i in place.items():
-            entries += [(i, place[j], -w) for j, w in rows[state].items() if j in place]
-        solve = factored(matrix_of(entries, len(block)))
-        answers = solve(numpy.array([rhs[i] for i in block], dtype=float)).tolist()
+            entries += [(place[j], i, -w) for j, w in rows[state].items() if j in place]
+        given = numpy.array([rhs[state] for state in place], dtype=float)
+        answers = _solver(matrix_of(entries, len(place)))(given).tolist()
     if not all(map(math.isfinite, answers)):
         raise Imprecise
     return answers
 
 
-class FloatSolution:
-    """As `ExactSolution`, for visits. `rows` flow into each state, and `onward` out of it.
+def _balance(between: Matrix, states: list[int], leak: float = 0) -> Matrix:
+    """The matrix M for which `visits @ M` is what enters these states from all others."""
+    rows = between[states]
+    return sparse.diags_array(rows.sum(axis=1) * (1 + leak), format="csr") - rows[:, states]
 
-    scipy's solver is tried first. It subtracts, which ruins a loop that is left only rarely. If its
-    `error` cannot be shown to be small, the states are eliminated again with no subtraction.
+
+def commonest(between: Matrix, states: list[int]) -> int:
+    """A state of a closed component that play is often in, as a chain that leaks a little shows."""
+    visits = _solver(_balance(between, states, leak=1e-9))(numpy.ones(len(states)))
+    return states[int(visits.argmax())]
+
+
+class FloatVisits:
+    """The mean visits to the states of `blocks`, by play that enters them with these chances.
+
+    `between` has the chance of going from each state, a row, to each other. scipy's solver is tried
+    first. It subtracts, which ruins a loop that is left only rarely. If its relative `error` cannot
+    be shown to be small, the states are eliminated again with no subtraction.
     """
 
-    def __init__(
-        self, blocks: Blocks, diagonal: Vector, rows: SparseRows, rhs: Row, onward: Numbered[Row]
-    ) -> None:
+    def __init__(self, between: Matrix, blocks: Blocks, entering: Row) -> None:
         self._known: Row
         try:
-            self._known, self.error = _quickly(blocks, diagonal, rows, rhs)
+            self._known, self.error = _quickly(between, blocks, entering)
             self._kind: Callable[[float], Weight] = float
         except Imprecise:
             with decimal.localcontext(_WIDE):
-                self._known = _carefully(blocks, diagonal, rows, rhs, onward)
+                self._known = _carefully(rows_of(between), blocks, entering)
             self._kind, self.error = Decimal, 10 * _EPSILON * len(self._known)
 
     def sums(self, rows: Sequence[Row]) -> tuple[list[float], float]:
-        """The denominator keeps the largest numerator within a float's range."""
+        """As in `Solved`. The denominator keeps the largest numerator within a float's range."""
         known, kind = self._known, self._kind
         with decimal.localcontext(_WIDE):
             tops = [sum(kind(w) * known[j] for j, w in row.items() if j in known) for row in rows]
@@ -124,66 +117,60 @@ class FloatSolution:
             return [float(top / largest) for top in tops], float(1 / largest)
 
 
-def _quickly(
-    blocks: Blocks, diagonal: Vector, rows: SparseRows, rhs: Row
-) -> tuple[dict[int, float], float]:
-    """The unknowns, and a bound on the relative error of each.
+def _quickly(between: Matrix, blocks: Blocks, entering: Row) -> tuple[Row, float]:
+    """The visits, and a bound on the relative error of each.
 
-    The matrix has an inverse with no negative entry. So if `matrix @ bound` is at least the
+    The matrix has an inverse with no negative entry. So if `bound @ matrix` is at least the
     residual, with all the rounding in both allowed for, no unknown is off by more than `bound`.
     """
-    place = list(itertools.chain.from_iterable(blocks))
-    matrix = system(blocks, diagonal, rows.matrix)
-    solve = factored(matrix)
-    given = numpy.array([rhs.get(i, 0) for i in place], dtype=float)
-    size, rounding = abs(matrix), _EPSILON * (4 + numpy.diff(matrix.indptr))
+    states = list(itertools.chain.from_iterable(blocks))
+    matrix = _balance(between, states)
+    solve = _solver(matrix)
+    given = numpy.array([entering.get(state, 0) for state in states], dtype=float)
+    size, rounding = abs(matrix), _EPSILON * (4 + numpy.bincount(matrix.indices))
     with numpy.errstate(all="ignore"):
         x = solve(given)
-        residual = abs(given - matrix @ x) + rounding * (size @ abs(x)) + _TINY
+        residual = abs(given - x @ matrix) + rounding * (abs(x) @ size) + _TINY
         bound = 2 * solve(residual)
-        proven = (matrix @ bound - rounding * (size @ abs(bound)) >= residual) & (bound >= 0)
+        proven = (bound @ matrix - rounding * (abs(bound) @ size) >= residual) & (bound >= 0)
         error = numpy.max(bound / (abs(x) + _TINY * 1e30), initial=0)
     if not (proven.all() and error <= TOLERANCE):
         raise Imprecise
-    return dict(zip(place, x.clip(0).tolist(), strict=True)), float(error)
+    return dict(zip(states, x.clip(0).tolist(), strict=True)), float(error)
 
 
-def _carefully(
-    blocks: Blocks, diagonal: Vector, rows: SparseRows, rhs: Row, onward: Numbered[Row]
-) -> dict[int, Decimal]:
-    """The unknowns as decimals, which have no limit on their exponents."""
-    known: dict[int, Decimal] = {}
+def _carefully(between: Numbered[Row], blocks: Blocks, entering: Row) -> Row:
+    """The visits as decimals, which have no limit on their exponents."""
+    flow = defaultdict(Decimal, {state: Decimal(w) for state, w in entering.items()})
+    known: Row = {}
     for block in progress(blocks, "Solving"):
-        entering = [
-            sum((Decimal(w) * known[j] for j, w in rows[i].items() if j in known), Decimal(0))
-            + Decimal(rhs.get(i, 0))
-            for i in block
-        ]
+        onward = {state: between[state] for state in block}
         if len(block) == 1:
-            known[block[0]] = entering[0] / Decimal(diagonal[block[0]])
+            known[block[0]] = flow[block[0]] / Decimal(math.fsum(onward[block[0]].values()))
         else:
-            known.update(zip(block, _eliminate(block, onward, entering), strict=True))
+            known.update(zip(block, _eliminate(onward, [flow[s] for s in block]), strict=True))
+        for state, row in onward.items():
+            for target, w in row.items():
+                if target not in onward:
+                    flow[target] += known[state] * Decimal(w)
     return known
 
 
-def _eliminate(block: Sequence[int], onward: Numbered[Row], flow: list[Decimal]) -> list[Decimal]:
+def _eliminate(onward: dict[int, Row], flow: list[Decimal]) -> list[Decimal]:
     """The visits to each state of a block, by the method of Grassmann, Taksar and Heyman.
 
     A state is taken out by passing what enters it on to where it leads. Its pivot is the sum of
     its ways out, never one less its way back, so that nothing cancels.
     """
-    place = {state: i for i, state in enumerate(block)}
-    rows, exits = [], []
-    for state in block:
-        ways = onward[state].items()
-        rows.append({place[j]: Decimal(w) for j, w in ways if j in place and j != state})
-        exits.append(Decimal(math.fsum(w for j, w in ways if j not in place)))
-    if (order := pivots(rows, _MOST_WORK)) is None:
+    place = {state: i for i, state in enumerate(onward)}
+    rows = [{place[j]: Decimal(w) for j, w in x.items() if j in place} for x in onward.values()]
+    exits = [Decimal(math.fsum(w for j, w in x.items() if j not in place)) for x in onward.values()]
+    order = pivots(rows, _MOST_WORK)
+    if order is None:
         raise Imprecise
     script = []
     for k, users in progress(order, "Solving"):
-        if not (leaving := sum(rows[k].values(), exits[k])):
-            raise Imprecise  # the chance of the only way out was too small for a float
+        leaving = sum(rows[k].values(), exits[k])
         shares = {j: w / leaving for j, w in rows[k].items()}
         entries = [(i, rows[i].pop(k)) for i in users]
         script.append((k, leaving, entries))

@@ -99,13 +99,14 @@ def evaluate(
 def _roughly(diagonal: Row, rows: dict[int, Row], rhs: Row) -> list[Weight]:
     from rpgrules.solve.algebra.float_solve import estimate
 
-    return estimate(list(rows), diagonal, rows, rhs)
+    return estimate(diagonal, rows, rhs)
 
 
 def _exactly(diagonal: Row, rows: dict[int, Row], rhs: Row) -> list[Weight]:
     common = lcm([constant.q for constant in rhs.values()], fmpz(1))
     whole = {state: (constant * common).p for state, constant in rhs.items()}
-    tops, bottom = ExactSolution([list(rows)], diagonal, rows, whole).sums([{s: 1} for s in rows])
+    solved = ExactSolution([list(rows)], diagonal, rows, whole, fmpz(1))
+    tops, bottom = solved.sums([{s: 1} for s in rows])
     return [fmpq(top, bottom * common) for top in tops]
 
 

@@ -7,7 +7,7 @@ chance. An answer that needs a subtraction goes through `net`.
 import itertools
 import math
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy
@@ -19,32 +19,16 @@ from rpgrules.common.limits import check_memory
 from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.progress import progress
 from rpgrules.model.model import Model
-from rpgrules.model.steps import Shape, Step
 from rpgrules.odds.distribution import Distribution
 from rpgrules.solve.algebra.components_on_arrays import levels
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.algebra.exact_solve import Blocks, Solved
-from rpgrules.solve.algebra.float_solve import (
-    FloatSolution,
-    Matrix,
-    SparseRows,
-    Vector,
-    factored,
-    matrix_of,
-    system,
-)
-from rpgrules.solve.chains.chain import Chain, Flows, Mass, Rows
-from rpgrules.solve.precision import Imprecise
+from rpgrules.solve.algebra.float_solve import FloatVisits, Matrix, commonest, matrix_of, rows_of
+from rpgrules.solve.chains.chain import Chain
+from rpgrules.solve.chains.stepping import Mass, Rows
+from rpgrules.solve.precision import Imprecise, chances_of
 
 _CALL = 40 * MOVE  # the cost of one call to scipy
-
-
-def chances_of(step: Step | Shape) -> list[float]:
-    """A step's weights as plain chances."""
-    chances = [w / step.total for w in step.weights]
-    if min(chances) < SMALLEST:
-        raise Imprecise
-    return chances
 
 
 class FloatChain(Chain):
@@ -55,100 +39,43 @@ class FloatChain(Chain):
     def __init__(self, model: Model, count: int) -> None:
         super().__init__(model, count)
         self._error = 1e-15  # the largest relative error in any weight worked out so far
-        self.onward = self._gathered(count)
-        """The chance of going from each state, a row, to each other."""
-
-    def _weigh(self, steps: Numbered[Step]) -> Numbered[Step]:
-        return Lazy(
-            len(steps), lambda n: steps[n]._replace(total=1.0, weights=chances_of(steps[n]))
-        )
-
-    def _gathered(self, count: int) -> Matrix:
-        steps, size = self.model.steps, len(self.model.states)
-        shape_of = steps.shape_of[:count]
-        chances = {shape: array("d", chances_of(steps.shapes[shape])) for shape in set(shape_of)}
-        data = numpy.frombuffer(bytearray().join(map(chances.__getitem__, shape_of)))
+        steps, size = model.steps, len(model.states)
+        self._shape_of = steps.shape_of[:count]
+        self._chances = {n: array("d", chances_of(steps.shapes[n])) for n in set(self._shape_of)}
+        data = numpy.frombuffer(bytearray().join(map(self._chances.__getitem__, self._shape_of)))
         starts = numpy.pad(numpy.array(steps.starts[: count + 1], "i4"), (0, size - count), "edge")
         targets = numpy.array(steps.targets[: len(data)], "i4")
-        matrix = sparse.csr_array((data, targets, starts), shape=(size, size))
-        matrix.sum_duplicates()
-        return matrix
+        self.onward = sparse.csr_array((data, targets, starts), shape=(size, size))
+        """The chance of going from each state, a row, to each."""
+        self.onward.sum_duplicates()
+        rows = rows_of(self.onward)
+        self.rows = Lazy(count, lambda state: (1.0, rows[state]))
+        self.targets, self.out_of = Lazy(count, steps.targets_of), [1.0] * count
 
-    @cached_property
-    def rows(self) -> Rows:
-        rows = SparseRows(self.onward)
-        return Lazy(len(self.steps), lambda state: (1.0, rows[state]))
-
-    @cached_property
-    def targets(self) -> Numbered[Collection[int]]:
-        return Lazy(len(self.steps), self.model.steps.targets_of)
-
-    @cached_property
-    def _flows(self) -> tuple[Vector, SparseRows]:
-        size = len(self.steps)
-        # Solving takes about 100 bytes for each transition, and five times that for each state.
-        check_memory(self.onward.nnz + 5 * size, 8 * 100, "Keep less in the state, give steps")
-        between = self.onward - sparse.diags_array(self.onward.diagonal(), format="csr")
-        between.resize((size + 1, size + 1))
-        between += matrix_of([(size, 0, 1.0)], size + 1)
-        return between.sum(axis=1), SparseRows(between.T.tocsr())
-
-    @cached_property
-    def flows(self) -> Flows:
-        return Flows(*self._flows)
-
-    def parts(self) -> tuple[list[list[int]], list[list[int]]]:
-        part_of, level = levels(self.onward.indptr, self.onward.indices)
-        order = numpy.lexsort((part_of, -level[part_of]))
-        edges = [0, *(numpy.flatnonzero(numpy.diff(part_of[order])) + 1).tolist(), len(order)]
-        states, passing = order.tolist(), numpy.count_nonzero(level)
-        parts = [states[first:last] for first, last in itertools.pairwise(edges)]
-        return parts[passing:], parts[:passing]
-
-    def total(self, state: int) -> Weight:
-        return 1.0
-
-    def totals_of(self, states: Iterable[int]) -> Row:
-        return dict.fromkeys(states, 1.0)
-
-    def scales(self, totals: list[Weight]) -> tuple[list[Weight], Weight]:
-        return [1 / total for total in totals], 1.0
-
-    def number(self, top: Weight, bottom: Weight) -> Number:
-        if abs(bottom) < SMALLEST or not math.isfinite(value := float(top / bottom)):
-            raise Imprecise
-        return value
+    def scales(self, totals: list[Weight]) -> list[Weight]:
+        return [1 / total for total in totals]
 
     def net(self, up: Weight, down: Weight) -> Weight:
         if up and down and abs(up - down) * 1e-6 < 4 * self._error * (up + down):
             raise Imprecise
         return up - down
 
+    def number(self, top: Weight, bottom: Weight) -> Number:
+        if abs(bottom) < SMALLEST or not math.isfinite(value := float(top / bottom)):
+            raise Imprecise
+        return value
+
     def odds(self, weights: Iterable[tuple[object, Weight]]) -> Distribution:
         return Distribution._of((outcome, float(w)) for outcome, w in weights)
 
     def gains(self, amounts: list[int]) -> tuple[list[Weight], list[Weight]]:
-        # Ups and downs within one step cancel exactly, before anything is rounded.
-        shapes, shape_of = self.model.steps.shapes, self.model.steps.shape_of[: len(self.steps)]
-        means = numpy.zeros(len(shapes))
-        for number in numpy.unique(shape_of):
-            total, _, tallies, weights, *_ = shapes[number]
-            means[number] = (
-                sum(w * amounts[n] for n, w in zip(tallies, weights, strict=True)) / total
-            )
-        gains = means[numpy.array(shape_of, int)]
-        return gains.clip(0).tolist(), (-gains).clip(0).tolist()
-
-    def visits(self, blocks: Blocks, entering: Row) -> Solved:
-        solution = FloatSolution(blocks, *self._flows, entering, SparseRows(self.onward))
-        self._error = max(self._error, solution.error)
-        return solution
-
-    def anchor(self, part: list[int]) -> int:
-        # Returns to a rare state are slow to solve. A chain that leaks a little shows a common one.
-        leaving, inflow = self._flows
-        solve = factored(system([part], leaving * (1 + 1e-9), inflow.matrix))
-        return part[int(solve(numpy.ones(len(part))).argmax())]
+        ups, downs = {}, {}
+        for number in self._chances:
+            # Ups and downs within one step cancel exactly, before anything is rounded.
+            total, _, tallies, weights, *_ = self.model.steps.shapes[number]
+            mean = sum(w * amounts[n] for n, w in zip(tallies, weights, strict=True)) / total
+            ups[number], downs[number] = max(mean, 0.0), max(-mean, 0.0)
+        return [ups[n] for n in self._shape_of], [downs[n] for n in self._shape_of]
 
     def run(self, rows: Rows, steps: int) -> Mass:
         entries = ((j, i, w) for i, (_, row) in enumerate(rows) for j, w in row.items())
@@ -161,12 +88,13 @@ class FloatChain(Chain):
         check_memory(size * (1 + width * steps), 4 * 64)
         entries: dict[int, list[tuple[int, int, float]]] = {}
         for state, step in enumerate(self.steps):
-            for _, target, tally, w in step.leaves:
+            chances = self._chances[self._shape_of[state]]
+            for target, tally, w in zip(step.targets, step.tallies, chances, strict=True):
                 entries.setdefault(amounts[tally] - low, []).append((target, state, w))
         moves = {shift: matrix_of(some, size) for shift, some in entries.items()}
         mass, possible = self._spread(moves, steps)
-        chances = mass.sum(axis=0)
-        return [(low * steps + int(n), chances[n]) for n in possible.any(axis=0).nonzero()[0]]
+        sums = mass.sum(axis=0)
+        return [(low * steps + int(n), sums[n]) for n in possible.any(axis=0).nonzero()[0]]
 
     def _spread(self, moves: dict[int, Matrix], steps: int) -> tuple[Matrix, Matrix]:
         """The chance of each state (a row) and total (a column), and whether each is possible.
@@ -190,3 +118,31 @@ class FloatChain(Chain):
                     mass[:, shift : shift + before.shape[1]] += matrix @ before
                 walks[place] = mass, matrices
         return walks[0][0], walks[-1][0] > 0
+
+    def parts(self) -> tuple[list[list[int]], list[list[int]]]:
+        part_of, level = levels(self.onward.indptr, self.onward.indices)
+        order = numpy.lexsort((part_of, -level[part_of]))
+        edges = [0, *(numpy.flatnonzero(numpy.diff(part_of[order])) + 1).tolist(), len(order)]
+        states, passing = order.tolist(), numpy.count_nonzero(level)
+        parts = [states[first:last] for first, last in itertools.pairwise(edges)]
+        return parts[passing:], parts[:passing]
+
+    @cached_property
+    def _between(self) -> Matrix:
+        """The chance of going from each state to each other."""
+        # Solving takes about 100 bytes for each transition, and five times that for each state.
+        numbers = self.onward.nnz + 5 * len(self.steps)
+        check_memory(numbers, 8 * 100, "Keep less in the state, give steps")
+        return self.onward - sparse.diags_array(self.onward.diagonal(), format="csr")
+
+    @cached_property
+    def inflow(self) -> Numbered[Row]:
+        return rows_of(self._between.T.tocsr())
+
+    def visits(self, blocks: Blocks, entering: Row) -> Solved:
+        visits = FloatVisits(self._between, blocks, entering)
+        self._error = max(self._error, visits.error)
+        return visits
+
+    def anchor(self, part: list[int]) -> int:
+        return commonest(self._between, part)  # returns to a rare state are slow to solve

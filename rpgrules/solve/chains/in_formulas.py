@@ -1,20 +1,17 @@
 """A chain whose chances hold symbols. Its weights are flint polynomials."""
 
-import functools
 from collections.abc import Iterable, Iterator
 
 import sympy
 from flint import fmpz_mpoly_ctx
 
 from rpgrules.common.exact import Number, Weight, tidy
-from rpgrules.common.lazy import Numbered
 from rpgrules.model.model import Model
 from rpgrules.model.steps import Step
 from rpgrules.odds.distribution import Distribution
-from rpgrules.solve.algebra.elimination import Row
-from rpgrules.solve.algebra.exact_solve import Blocks, ExactSolution, Solved, lcm
-from rpgrules.solve.chains.chain import Chain, Mass
-from rpgrules.solve.chains.step_totals import WholeChain
+from rpgrules.solve.algebra.exact_solve import lcm
+from rpgrules.solve.chains.chain import Chain
+from rpgrules.solve.chains.stepping import Mass
 
 _TERM = 300  # basic operations for each term of a weight, in one step
 
@@ -31,32 +28,29 @@ def _unknowns(formula: sympy.Expr) -> Iterator[sympy.Expr]:
 class FormulaChain(Chain):
     """Its answers hold wherever no symbol makes a branch impossible."""
 
-    def _weigh(self, steps: Numbered[Step]) -> Numbered[Step]:
-        formulas = {sympy.sympify(w) for step in steps for w in step.weights}
+    def __init__(self, model: Model, count: int) -> None:
+        super().__init__(model, count)
+        formulas = {sympy.sympify(w) for step in self.steps for w in step.weights}
         unknowns = {unknown for formula in formulas for unknown in _unknowns(formula)}
         self._unknowns = sorted(unknowns, key=sympy.default_sort_key)
         ring = fmpz_mpoly_ctx.get(("x", len(unknowns) + 1), "lex")
         self._variables = dict(zip(self._unknowns, ring.gens(), strict=False))
-        self._one = ring.constant(1)
-        split = functools.cache(self._split)
-        weighed = []
-        for step in steps:
-            parts = [split(sympy.sympify(w)) for w in step.weights]
-            scales, _ = self.scales([bottom for _, bottom in parts])
-            leaves = [
-                (branch, target, tally, top * scale)
-                for (branch, target, tally, _), (top, _), scale in zip(
-                    step.leaves, parts, scales, strict=True
-                )
-                if top != 0
-            ]
-            branches, targets, tallies, weights = zip(*leaves, strict=True)
-            weighed.append(Step(sum(weights), branches, targets, tallies, weights, step.choices))
-        return weighed
+        self.one = ring.constant(1)
+        self._fractions = {formula: self._split(formula) for formula in formulas}
+        self.steps = list(map(self._in_polynomials, self.steps))
+
+    def _in_polynomials(self, step: Step) -> Step:
+        """The step with its fractions cleared, and without the leaves whose chance comes to 0."""
+        fractions = [self._fractions[sympy.sympify(w)] for w in step.weights]
+        common = self.lcm(*(bottom for _, bottom in fractions))
+        cleared = step._replace(weights=[top * (common // bottom) for top, bottom in fractions])
+        leaves = [leaf for leaf in cleared.leaves if leaf[-1] != 0]
+        branches, targets, tallies, weights = zip(*leaves, strict=True)
+        return Step(sum(weights), branches, targets, tallies, weights, step.choices)
 
     def _split(self, formula: sympy.Expr) -> tuple[Weight, Weight]:
         """A formula as one polynomial over another."""
-        one = self._one
+        one = self.one
         if formula.is_Rational:
             return one * formula.p, one * formula.q
         if formula in self._variables:
@@ -81,12 +75,11 @@ class FormulaChain(Chain):
         sums = (sympy.Add(*(term(*each) for each in f.terms())) ** int(n) for f, n in factors)
         return sympy.Mul(int(content), *sums)
 
-    def scales(self, totals: list[Weight]) -> tuple[list[Weight], Weight]:
-        common = lcm([total * self._one for total in totals], self._one)
-        return [common // total for total in totals], common
+    def lcm(self, *totals: Weight) -> Weight:
+        return lcm([total * self.one for total in totals], self.one)
 
     def number(self, top: Weight, bottom: Weight) -> Number:
-        return tidy(self._formula(top * self._one) / self._formula(bottom * self._one))
+        return tidy(self._formula(top * self.one) / self._formula(bottom * self.one))
 
     def odds(self, weights: Iterable[tuple[object, Weight]]) -> Distribution:
         merged: dict[object, Weight] = {}
@@ -99,13 +92,13 @@ class FormulaChain(Chain):
         return odds
 
     def cost(self, mass: Mass) -> tuple[float, float]:
-        terms = sum(len(w * self._one) for w in mass[0].values())
+        terms = sum(len(w * self.one) for w in mass[0].values())
         return super().cost(mass)[0], _TERM * terms * self.fan
 
-    def visits(self, blocks: Blocks, entering: Row) -> Solved:
-        return ExactSolution(blocks, *self.flows, entering, self._one)
+    def totals(self, amounts: list[int], steps: int) -> None:
+        return None
 
 
 def exact_chain(model: Model, count: int) -> Chain:
     """The chain of a model's first `count` states, in whole numbers if it has no formulas."""
-    return (FormulaChain if model.steps.symbolic else WholeChain)(model, count)
+    return (FormulaChain if model.steps.symbolic else Chain)(model, count)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 
@@ -16,20 +16,16 @@ from rpgrules.odds.base import Odds, chance_of
 from rpgrules.odds.distribution import Distribution, Endless
 from rpgrules.odds.series import Series
 from rpgrules.solve.algebra.elimination import Row
+from rpgrules.solve.chains.chain import bits_in
+from rpgrules.solve.chains.stepping import START, advance
 from rpgrules.solve.chains.to_the_end import Outlook
 
 _QUICK = 1_000_000  # states times steps, up to which every length is listed at once
 
 Asker = Callable[[Callable[[Outlook], Any]], Any]
 """Puts a question to a game's outlook, and to the exact one where floats will not do."""
-
-
-class _Front(NamedTuple):
-    """How far a chain has been stepped."""
-
-    steps: int
-    mass: Any
-    ended: Weight
+_Stepped = tuple[Any, tuple[Weight, ...]]
+"""Where play stands after a step, and what is kept of that."""
 
 
 class Length(Endless):
@@ -40,8 +36,9 @@ class Length(Endless):
     def __init__(self, outlook: Outlook, ask: Asker) -> None:
         self._outlook, self._ask, self._goals = outlook, ask, outlook.ended()
         self._may_last = len(self._goals) < len(outlook.closed)
-        self._front = _Front(0, ({0: 1}, 1), 0)
-        self._ended: dict[int, tuple[Weight, ...]] = {0: (0, 1)}
+        self._front: tuple[int, Any] = 0, START
+        """The steps taken so far, and where play then stands."""
+        self._records: dict[int, tuple[Weight, ...]] = {0: (0, 1)}
 
     @cached_property
     def _onward(self) -> list[tuple[Weight, Row]]:
@@ -52,22 +49,30 @@ class Length(Endless):
     def _key(self) -> object:
         return self._onward
 
+    def _record(self, n: int) -> tuple[Weight, ...]:
+        """That of step `n`, or of the last that play can take."""
+        last = max(min(n, self._longest), 0)
+        check_steps(last)
+        meter = Meter("So long a wait", last - self._front[0])
+        for done in progress(range(self._front[0], last), "Stepping"):
+            mass, record = self._step(self._front[1], self._records[done], meter)
+            check_memory(last, bits_in(record[-1]) * last // (done + 1))  # records grow as they go
+            self._records[done + 1] = record
+            self._front = done + 1, mass  # at once, so that an interrupt does no harm
+        return self._records[last]
+
+    def _step(self, mass: Any, record: tuple[Weight, ...], meter: Meter) -> _Stepped:
+        """One step on. Its record is the weight of having ended by then, and the total weight."""
+        chain, (ended, bottom) = self._outlook.chain, record
+        for _ in range(chain.model.turns):
+            weights, later = mass = advance(self._onward, mass, chain.lcm)
+            ended = ended * (later // bottom) + sum(weights.get(s, 0) for s in self._goals)
+            bottom = later
+        meter.add(*(chain.model.turns * cost for cost in chain.cost(mass)))
+        return mass, (ended, bottom)
+
     def _at_most(self, n: int) -> Number:
-        check_steps(n := min(n, self._longest))
-        chain, meter = self._outlook.chain, Meter("So long a wait", n - self._front.steps)
-        for _ in progress(range(self._front.steps, n), "Stepping"):
-            done, before, ended = self._front
-            mass = before
-            for _ in range(chain.model.turns):
-                earlier = mass[1]
-                weights, bottom = mass = chain.advance(self._onward, mass)
-                ended = ended * (bottom // earlier) + sum(weights.get(s, 0) for s in self._goals)
-            meter.add(*(chain.model.turns * cost for cost in chain.cost(mass)))
-            if isinstance(bottom, int):  # every step keeps two numbers, which grow as it goes
-                check_memory(n, bottom.bit_length() * n // (done + 1))
-            self._ended[done + 1] = ended, bottom
-            self._front = _Front(done + 1, mass, ended)  # at once, so an interrupt does no harm
-        return chain.number(*self._ended[n])
+        return self._outlook.chain.number(*self._record(n))
 
     @cached_property
     def _longest(self) -> Number:
@@ -103,46 +108,35 @@ class FloatLength(Length):
 
         super().__init__(outlook, ask)
         self._start = numpy.eye(1, len(outlook.model.states))[0]
-        self._front, self._ended = _Front(0, self._start, 0.0), {0: (0.0, 0.0, 1.0)}
+        self._front, self._records = (0, self._start), {0: (0.0, 0.0, 1.0)}
         self._matrix = outlook.chain.onward.T  # type: ignore[attr-defined]
 
-    def _advance(self, mass: Any) -> tuple[Any, float]:
-        """One step on: the chance of each state, and that of having just ended."""
+    def _step(self, mass: Any, record: tuple[Weight, ...], meter: Meter) -> _Stepped:
+        """Its record is the chance of ending on that step, by then, and not by then."""
+        meter.add(80 * MOVE + 2 * self._matrix.nnz)
         now = 0.0
         for _ in range(self._outlook.model.turns):
             mass = self._matrix @ mass
             now += float(mass[self._goals].sum())
             mass[self._goals] = 0
-        return mass, now
-
-    def _step(self, n: int) -> tuple[float, float, float]:
-        """The chances of ending on step `n`, by then, and not by then."""
-        check_steps(last := max(min(n, self._longest), 0))
-        meter = Meter("So long a wait", last - self._front.steps)
-        for _ in progress(range(self._front.steps, last), "Stepping"):
-            meter.add(80 * MOVE + 2 * self._matrix.nnz)
-            done, before, ended = self._front
-            mass, now = self._advance(before)
-            self._ended[done + 1] = now, min(ended + now, 1.0), min(float(mass.sum()), 1.0)
-            self._front = _Front(done + 1, mass, ended + now)
-        now, ended, rest = self._ended[last]
-        return now if n == last else 0.0, ended, rest
+        return mass, (now, min(record[1] + now, 1.0), min(float(mass.sum()), 1.0))
 
     def _exactly(self, n: int) -> Number:
-        return self._step(n)[0]
+        return self._record(n)[0] if n <= self._longest else 0.0
 
     def _at_most(self, n: int) -> Number:
-        return self._step(n)[1]
+        return self._record(n)[1]
 
     def _at_least(self, n: int) -> Number:
-        return self._step(n - 1)[2]
+        return self._record(n - 1)[2]
 
     def _later(self, n: int) -> Number:
         if not self._may_last:
-            return self._step(n)[2]
-        mass = self._start
-        for _ in range(min(n, self._longest)):
-            mass, _ = self._advance(mass)
+            return self._record(n)[2]
+        mass, steps = self._start, min(n, self._longest)
+        meter = Meter("So long a wait", steps)
+        for _ in range(steps):
+            mass, _ = self._step(mass, self._records[0], meter)
         return self._outlook.chance_to_end(dict(enumerate(mass.tolist())))
 
     def _rounded(self) -> bool:

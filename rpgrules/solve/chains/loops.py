@@ -2,16 +2,16 @@
 
 from rpgrules.common.lazy import Lazy
 from rpgrules.model.model import Model
-from rpgrules.solve.algebra.components import components
+from rpgrules.solve.algebra.components import loops
 
 
-def changing_loop(model: Model, amounts: list[int]) -> int | None:
+def changing_loop(model: Model, amounts: list[int], start: int = 0) -> int | None:
     """A state on a loop that can keep changing a tally, in a model that is wholly explored.
 
     A loop that takes back all it gives, as in a wager, is harmless if play can leave it.
     """
     steps = model.steps
-    for part in components(Lazy(len(steps), steps.targets_of)):
+    for part in loops(Lazy(len(steps), steps.targets_of), start):
         inside, heights, queue = set(part), {part[0]: 0}, [part[0]]
         closed = all(inside.issuperset(steps.targets_of(state)) for state in part)
         for state in queue:

@@ -21,6 +21,7 @@ from rpgrules.common.outcomes import NEVER
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.counters import bare
 from rpgrules.rule.words import Taken, fault
+from rpgrules.solve.algebra.components import is_loop
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.algebra.exact_solve import Solved
 from rpgrules.solve.chains.chain import Chain
@@ -35,11 +36,10 @@ class Outlook:
 
     @cached_property
     def _visits(self) -> Solved:
-        source = len(self.chain.steps)  # play comes from there, so it enters every closed component
-        return self.chain.visits([[source], *self.passing], {source: 1})
+        return self.chain.visits(self.passing, {0: 1})
 
     def _inflow(self, states: Iterable[int]) -> list[Row]:
-        return [self.chain.flows.inflow[state] for state in states]
+        return [self.chain.inflow[state] for state in states]
 
     @cached_property
     def _arrivals(self) -> list[Weight]:
@@ -56,7 +56,8 @@ class Outlook:
         states: Iterable[int] = itertools.chain.from_iterable(self.passing)
         if self.model.turns > 1:
             states = (state for state in states if not self.model.turn(state))
-        return self.chain.totals_of(states)
+        out_of = self.chain.out_of
+        return {state: out_of[state] for state in states}
 
     def ended(self) -> list[int]:
         return [part[0] for part in self.closed if part[0] in self.model.ends]
@@ -85,8 +86,7 @@ class Outlook:
         for part in reversed(self.passing):
             onward = [most[target] for s in part for target in targets[s] if target in most]
             if onward:
-                loops = len(part) > 1 or part[0] in targets[part[0]]
-                most |= dict.fromkeys(part, math.inf if loops else 1 + max(onward))
+                most |= dict.fromkeys(part, math.inf if is_loop(part, targets) else 1 + max(onward))
         return most.get(0, 0)
 
     def mean_length(self) -> Number:
@@ -103,29 +103,29 @@ class Outlook:
         top = self.chain.net(2 * pairs * first, (first + mean) * mean * second)
         return self.chain.number(top, first * first * second)
 
-    def _returns(self, part: list[int]) -> list[Weight]:
+    def _returns(self, part: list[int]) -> Row:
         """The unknowns of a closed component, from one visit to a state until the next."""
         if len(part) == 1:
-            return [1]
+            return {part[0]: 1}
         anchor = self.chain.anchor(part)
         rest = [state for state in part if state != anchor]
-        tops, _ = self.chain.visits([[anchor], rest], {anchor: 1}).sums([{s: 1} for s in part])
-        return tops
+        visits = self.chain.visits([rest], entering=self.chain.rows[anchor][1])
+        tops, bottom = visits.sums([{state: 1} for state in part])
+        return dict(zip(part, tops, strict=True)) | {anchor: bottom}
 
     @cached_property
     def _settled(self) -> Row:
         """Weights that, times each state's total, give its long-run share of the steps."""
-        total = self.chain.total
-        returns = [dict(zip(part, self._returns(part), strict=True)) for part in self.closed]
-        scales, _ = self.chain.scales([sum(w * total(s) for s, w in r.items()) for r in returns])
+        out_of, returns = self.chain.out_of, list(map(self._returns, self.closed))
+        scales = self.chain.scales([sum(w * out_of[s] for s, w in r.items()) for r in returns])
         parts = zip(returns, scales, self._arrivals, strict=True)
         return {s: w * scale * arrival for each, scale, arrival in parts for s, w in each.items()}
 
     def long_run(self) -> Distribution:
         """Each step is counted at its first turn. An End has no turns, and is all of its steps."""
-        model, total = self.model, self.chain.total
+        model, out_of = self.model, self.chain.out_of
         return self.chain.odds(
-            (model.states[state], w * total(state) * (1 if state in model.ends else model.turns))
+            (model.states[state], w * out_of[state] * (1 if state in model.ends else model.turns))
             for state, w in self._settled.items()
             if not model.turn(state)
         )
@@ -135,7 +135,7 @@ class Outlook:
     ) -> tuple[Weight, Weight]:
         """What endless play gains in these closed states, and the steps that it takes there."""
         up, down = (sum(self._settled[s] * side[s] for s in states) for side in gains)
-        steps = sum(self._settled[state] * self.chain.total(state) for state in states)
+        steps = sum(self._settled[state] * self.chain.out_of[state] for state in states)
         return self.chain.net(up, down), steps
 
     def rate(self, name: str | Taken) -> Number:
