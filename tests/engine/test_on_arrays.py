@@ -57,7 +57,7 @@ def test_values_picks_and_barred_options(seed, against, goal):
         skirmish(seed, x, stalls).best(**goal, against=against) for x in (True, False)
     )
     mdp = rounded.policy.mdp
-    value = mdp.number(plan_on_arrays(mdp).values(mdp.depth)[0], 1, 0, exact=False)  # no fallback
+    value = mdp.number(plan_on_arrays(mdp).top, 1, 0, exact=False)  # no fallback
     assert value == rounded.value == pytest.approx(float(exact.value), rel=1e-6)
     ours = skirmish(seed, True, stalls).following({"me": rounded})
     assert float(ours.best(**goal, against=against).value) == pytest.approx(value, rel=1e-6)

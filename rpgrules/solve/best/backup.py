@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rpgrules.common.exact import Weight
 from rpgrules.common.lazy import Numbered
+from rpgrules.model.steps import Shape
 
 Picks = tuple[int, ...]
 """The branch taken at each choice of a step, in the order of `Step.choices`."""
@@ -47,7 +48,7 @@ class Moves(NamedTuple):
     def in_floats(self) -> "Moves":
         total = self.total
         leaves = [(branch, target, reward, w / total) for branch, target, reward, w in self.leaves]
-        return Moves(1.0, leaves, self.choices, [gain / total for gain in self.gains])
+        return Moves(1, leaves, self.choices, [gain / total for gain in self.gains])
 
     def turned(self) -> "Moves":
         """The step as the other side sees it."""
@@ -65,8 +66,13 @@ class Moves(NamedTuple):
         for parent, branches, _ in reversed(choices):
             if parent in entered:
                 entered.update(branches)
-        leaves = [(b, target, reward, w) for b, target, reward, w in self.leaves if b in entered]
+        leaves = [leaf for leaf in self.leaves if leaf[0] in entered]
         return Moves(self.total, leaves, choices, self.gains)
+
+
+def branch_count(shape: Shape) -> int:
+    """With the one that the step starts in."""
+    return shape.choices[0].branches.stop if shape.choices else 1
 
 
 def moves_of(

@@ -1,6 +1,5 @@
 """Best play in an MDP: its value, its picks, and what each option is worth."""
 
-import contextlib
 import functools
 import math
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,7 @@ from rpgrules.common.lazy import Lazy
 from rpgrules.common.text import brief
 from rpgrules.common.tracebacks import warn
 from rpgrules.rule.words import Option, RuleError, fault
-from rpgrules.solve.algebra.components import components
+from rpgrules.solve.algebra.components import loops
 from rpgrules.solve.best.backup import Picks, reached
 from rpgrules.solve.best.lookup_policy import Moment, Point, Tabled
 from rpgrules.solve.best.mdp import Mdp
@@ -25,29 +24,23 @@ _AT_HAND = 4_096  # moves whose worths are remembered
 
 def best_policy(mdp: Mdp, exact: bool) -> "BestPlay | MixedPlay":
     """Raises RuleError, caused by `Unbounded` or `Unsettled`, where there is no best value."""
-    if not mdp.model.has_secrets:
-        return best_play(mdp, exact)
-    with _refusing_endless_play(mdp):
-        return MixedPlay(mdp, exact)
-
-
-def best_play(mdp: Mdp, exact: bool) -> "BestPlay":
-    """As `best_policy`, in a game with no secrets."""
-    assert not mdp.model.has_secrets
-    with _refusing_endless_play(mdp):
-        return answer(mdp.model, exact, lambda exactly: BestPlay(mdp, exactly, rounded=not exact))
-
-
-@contextlib.contextmanager
-def _refusing_endless_play(mdp: Mdp) -> Iterator[None]:
     try:
-        yield
+        if mdp.model.has_secrets:
+            return MixedPlay(mdp, exact)
+        return answer(mdp.model, exact, lambda exactly: BestPlay(mdp, exactly, rounded=not exact))
     except Unbounded as error:
         what = f"keep changing {mdp.goal.label}, so its best value is unbounded"
         raise _endless(mdp, error.state, what) from error
     except Unsettled as error:
         what = f"move {mdp.goal.label} up and down, so the two sides have no best play"
         raise _endless(mdp, error.state, what) from error
+
+
+def best_play(mdp: Mdp, exact: bool) -> "BestPlay":
+    """As `best_policy`, in a game with no secrets."""
+    play = best_policy(mdp, exact)
+    assert isinstance(play, BestPlay)
+    return play
 
 
 def best_value(mdp: Mdp, exact: bool) -> Number | None:
@@ -71,7 +64,7 @@ def best_value(mdp: Mdp, exact: bool) -> Number | None:
 
 def _pays_in_a_loop(mdp: Mdp) -> bool:
     moves = mdp.moves
-    for part in map(set, components(Lazy(len(moves), lambda state: moves[state].targets))):
+    for part in map(set, loops(Lazy(len(moves), lambda state: moves[state].targets))):
         if any(x > 0 and to in part for state in part for _, to, x, _ in moves[state].leaves):
             return True
     return False

@@ -91,11 +91,9 @@ class Routes:
                     queue.update(*(self._sources[s] for s in pocket))
                     if not now:
                         del group[state]
-            states = list(group)
-            place = {state: i for i, state in enumerate(states, 1)}
-            parts = components([place.values(), *([place[t] for t in onward[s]] for s in states)])
-            split = {states[i - 1]: states[part[0] - 1] for part in parts[:-1] for i in part}
-            if len(parts) - 1 == len(set(group.values())):
+            parts = components(onward, starts=group)
+            split = {state: part[0] for part in parts for state in part}
+            if len(parts) == len(set(group.values())):
                 return split
             group = split
 

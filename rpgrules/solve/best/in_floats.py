@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rpgrules.common.exact import Weight
 from rpgrules.common.lazy import Lazy
-from rpgrules.solve.algebra.components import components
+from rpgrules.solve.algebra.components import loops
 from rpgrules.solve.best.backup import Moves, back_up, taken
 from rpgrules.solve.best.end_components import Routes, safe_branches
 from rpgrules.solve.best.policy_iteration import Valued, plan_to_end
@@ -24,8 +24,8 @@ _ROOM = 30  # a margin over the smallest gain that iteration takes
 _TINY = 1e-300  # stands in for a value too small for a float
 
 
-def plan_in_floats(moves: list[Moves]) -> Valued:
-    """As `plan_to_end`, from exact moves. The start's value is right to six digits."""
+def plan_in_floats(moves: list[Moves], won: int = 0) -> Valued:
+    """As `plan_to_end`, from exact moves. The start's value, plus `won`, is right to six digits."""
     rounded = Lazy(len(moves), lambda state: moves[state].in_floats())
     for margin in _MARGINS:
         try:
@@ -41,7 +41,7 @@ def plan_in_floats(moves: list[Moves]) -> Valued:
             floor = -proven_ceiling(losses, solved.values, margin)
         except (Imprecise, Unbounded):
             continue
-        if max(ceiling - value, value - floor) <= 1e-6 * abs(value) + _TINY * 1e20:
+        if max(ceiling - value, value - floor) <= 1e-6 * abs(value + won) + _TINY * 1e20:
             return solved
     raise Imprecise
 
@@ -91,12 +91,8 @@ def proven_ceiling(moves: list[Moves], near: dict[int, Weight], margin: float) -
 def _stalls(moves: list[Moves]) -> dict[int, int]:
     """The end components in which there is no reward."""
     stalls: dict[int, int] = {}
-    targets = [step.targets for step in moves]
-    for part in components(targets):
-        if len(part) > 1 or part[0] in targets[part[0]]:
-            free = {
-                state: safe_branches(moves[state], lambda _, reward: not reward) for state in part
-            }
-            free = {state: branches for state, branches in free.items() if 0 in branches}
-            stalls |= Routes({state: moves[state] for state in part}).end_components(free)
+    for part in loops([step.targets for step in moves]):
+        free = {state: safe_branches(moves[state], lambda _, reward: not reward) for state in part}
+        free = {state: branches for state, branches in free.items() if 0 in branches}
+        stalls |= Routes({state: moves[state] for state in part}).end_components(free)
     return stalls

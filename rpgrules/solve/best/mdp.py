@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,20 +15,25 @@ from rpgrules.model.model import Model, in_units
 from rpgrules.model.transforms import tracking
 from rpgrules.rule.counters import Total, count_of
 from rpgrules.rule.words import End, fault
-from rpgrules.solve.best.backup import Branching, Moves, moves_of
+from rpgrules.solve.best.backup import Branching, Moves, Picks, branch_count, moves_of
 from rpgrules.solve.best.goals import Goal
 from rpgrules.solve.best.unbounded import Infinite
 from rpgrules.solve.chains.loops import changing_loop
 from rpgrules.solve.precision import need_numbers
 
 
-class _Layout(NamedTuple):
-    """What the states of one `Shape` have in common."""
+class Solution(NamedTuple):
+    """Best play in an MDP. Its calls take the moves left, or None up to the end, and a state."""
 
-    choices: list[Branching]
-    rewards: list[int]
-    """For each leaf, from its tallies."""
-    size: int
+    top: Weight
+    bottom: Weight
+    """The rewards to come from the start are `top / bottom`."""
+    picks: Callable[[int | None, int], Picks | None]
+    """None where no play is at that time."""
+    worths: Callable[[int | None, int], tuple[list[Weight], Weight]]
+    """Each branch's rewards, times its chance, as numerators over one denominator."""
+    level: Collection[int] = ()
+    """As in `Valued`."""
 
 
 class Mdp:
@@ -52,7 +58,7 @@ class Mdp:
         """Those, and the ones where play only stops."""
         self.by_tally, self.by_end, self.unit = _rewards(model, goal)
         """The reward for each tally number, and for getting to each End; and what one is worth."""
-        self._layouts: dict[int, _Layout] = {}
+        self._layouts: dict[int, Moves] = {}
 
     def over(self, model: Model) -> "Mdp":
         """The same goal in a model that is made from this one's."""
@@ -78,37 +84,36 @@ class Mdp:
 
     def _moves(self, state: int) -> Moves:
         steps = self.model.steps
-        shape, targets = steps.shapes[steps.shape_of[state]], steps.targets_of(state)
-        choices, rewards, size = self.layout(steps.shape_of[state])
-        if state in self.model.ends:
-            rewards = [0]
-        elif self.total:
-            rewards = self._passing(state, self.total)
-        elif self.by_end and not self.by_end.keys().isdisjoint(targets):
-            rewards = [x + self.by_end.get(to, 0) for x, to in zip(rewards, targets, strict=True)]
-        leaves = list(zip(shape.branches, targets, rewards, shape.weights, strict=True))
-        if shape.barred:
-            leaves = [leaf for leaf in leaves if leaf[0] not in shape.barred]
-        return moves_of(shape.total, leaves, choices, size)
+        layout, targets = self.layout(steps.shape_of[state]), steps.targets_of(state)
+        if self.total:
+            extras = self._passing(state, self.total)
+        elif state in self.model.ends or self.by_end.keys().isdisjoint(targets):
+            leaves = [(branch, targets[n], reward, w) for branch, n, reward, w in layout.leaves]
+            return Moves(layout.total, leaves, layout.choices, layout.gains)
+        else:
+            extras = [self.by_end.get(target, 0) for target in targets]
+        leaves = [(branch, targets[n], x + extras[n], w) for branch, n, x, w in layout.leaves]
+        return layout.with_leaves(leaves)
 
-    def layout(self, number: int) -> _Layout:
-        """That of a numbered shape."""
+    def layout(self, number: int) -> Moves:
+        """What the states of a numbered shape share: the options allowed, and the tallies' rewards.
+
+        In place of its next state, a leaf has its own place among the shape's.
+        """
         if number not in self._layouts:
             shape, choices = self.model.steps.shapes[number], []
             for parent, branches, menu, *_ in shape.choices:
                 allowed = [b for b in branches if b not in shape.barred] if shape.barred else []
-                choices.append(
-                    Branching(parent, allowed or branches, menu.name in self.goal.against)
-                )
-            size = shape.choices[0].branches.stop if shape.choices else 1
-            self._layouts[number] = _Layout(
-                choices, [self.by_tally[n] for n in shape.tallies], size
-            )
+                opposed = menu.name in self.goal.against
+                choices.append(Branching(parent, allowed or branches, opposed))
+            ways = enumerate(zip(shape.branches, shape.tallies, shape.weights, strict=True))
+            leaves = [(b, n, self.by_tally[x], w) for n, (b, x, w) in ways if b not in shape.barred]
+            self._layouts[number] = moves_of(shape.total, leaves, choices, branch_count(shape))
         return self._layouts[number]
 
     def _passing(self, state: int, total: Total) -> list[int]:
         """Each leaf's reward for passing the target."""
-        before, tallies = self.so_far(state), self.model.steps[state].tallies
+        before, tallies = self.so_far(state), self.model.steps.shape(state).tallies
         totals = (total.after(before, self.model.tallies[tally], False) for tally in tallies)
         won = self._won(before)
         return [self._won(after) - won for after in totals]
