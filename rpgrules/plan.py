@@ -55,6 +55,8 @@ class Adviser:
             theirs = ", ".join(map(repr, against))
             lines.append(f"The player decides {ours or 'nothing'}. The opponent decides {theirs}.")
             lines.append(f"Each sees {sight}.")
+            if self.policy.model.turns > 1 and self._sees != "shown":
+                lines.append(_BY_TURNS)
         elif decisions:
             lines.append(f"One player decides {ours}, and sees {sight}.")
         ending, ends = self.policy.goal.ending, list(self.policy.model.ends.values())
@@ -165,6 +167,10 @@ SIGHT = {
     "shown": "only what their own choices have shown since play began",
 }
 """What a side knows at a choice, for each value of a game's `sees`."""
+_BY_TURNS = (
+    "They take turns, so the second to choose sees any pick that the first left in the state.\n"
+    'For choices made at once, put both in one turn, with sees="state".'
+)
 
 
 def rows_of(play: BestPlay | MixedPlay, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:

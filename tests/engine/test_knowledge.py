@@ -108,6 +108,18 @@ def test_choices_made_at_once_are_refused():
     assert schedule(throws, 0, {"round": 1}, sees="all").best("won", against="you").value == -1
 
 
+@pytest.mark.parametrize("sees", [None, "state", "shown"])
+def test_a_pick_that_is_kept_in_the_state_is_seen_and_the_plan_says_so(sees):
+    def second(mine, table):
+        table.tally("won", [0, 1, -1][(mine - table.choose("you", range(3))) % 3])
+        return End()
+
+    game = Game([lambda _, table: table.choose("me", range(3)), second], 0, sees=sees)
+    plan, is_seen = game.best("won", against="you"), sees != "shown"
+    assert plan.value == (-1 if is_seen else 0)
+    assert ("the second to choose sees any pick" in repr(plan)) == is_seen
+
+
 class Hands(NamedTuple):
     mine: int = 0
     yours: int = 0
