@@ -8,16 +8,17 @@ import functools
 import graphlib
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from rpgrules.common.exact import is_number
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
+from rpgrules.model.steps import Menu
 from rpgrules.rule.counters import LEFT, TURN, fields
 from rpgrules.rule.state_words import in_own_words
-from rpgrules.solve.best.lookup_policy import Moment, Point, Tabled
+from rpgrules.solve.best.lookup_policy import Moment, Timed
 
 Fact = int | float | Fraction | str
 """A number, or anything else as the word that it prints as."""
@@ -64,15 +65,28 @@ Card = tuple[Line, ...]
 """All the lines for all the decisions. Those with tests come first."""
 
 
+class Question(NamedTuple):
+    """One of the player's choices in a move."""
+
+    place: int
+    """Among the cases of its moment."""
+    menu: Menu
+    picks: Sequence[int]
+    """What stands for each option."""
+    seen: Mapping[str, object]
+
+
 class Topic:
     """The cases of one decision: each time that any play can meet it, by number."""
 
-    def __init__(self, name: str, cases: dict[int, Point], facts: dict[str, dict[int, Fact]]):
+    def __init__(self, name: str, cases: dict[int, Question], facts: dict[str, dict[int, Fact]]):
         self.name, self.cases = name, cases.keys()
         self.options = _options(cases)
-        """Each option's branch, in the cases that offer it."""
+        """Each option's pick, in the cases that offer it."""
+        self.mixes: set[str] = set()
+        """The options that are made of several others, each with a chance."""
         self.last_resort = next(x for x, at in self.options.items() if len(at) == len(cases))
-        self.plain = all(isinstance(x, str) for p in cases.values() for x in p.choice.menu.options)
+        self.plain = all(isinstance(x, str) for p in cases.values() for x in p.menu.options)
         self.facts: dict[str, dict[int, Fact]] = {}
         """Without those that never change, or that only go up and down with an earlier one."""
         self.scales: dict[str, list[Fact]] = {}
@@ -127,9 +141,9 @@ class Topic:
             if not rest.isdisjoint(self.options[option]):
                 otherwise += self._named(option, rest)
                 rest -= self.options[option].keys()
-        opening = "otherwise" if conditional else "always"
         names = otherwise or self._named(self.last_resort, set(self.cases))
-        yield f"{opening} {_OR_ELSE.join(names)}"
+        opening = "otherwise " if conditional else "" if names[0] in self.mixes else "always "
+        yield opening + _OR_ELSE.join(names)
 
     def _named(self, option: str, cases: set[int]) -> list[str]:
         """An option; or for an end of the offer, those that it is in these cases, in order."""
@@ -167,12 +181,12 @@ def _words(options: Sequence[object]) -> list[str]:
     return [x if words.count(x) == 1 else brief(y) for x, y in zip(words, options, strict=True)]
 
 
-def _options(cases: dict[int, Point]) -> dict[str, dict[int, int]]:
+def _options(cases: dict[int, Question]) -> dict[str, dict[int, int]]:
     """Options go by their words. Where the offers differ, so do both ends of an offer."""
     found: dict[str, dict[int, int]] = defaultdict(dict)
-    words = {menu: _words(menu.options) for menu in {p.choice.menu for p in cases.values()}}
-    for case, (_, choice, _) in cases.items():
-        for word, branch in zip(words[choice.menu], choice.branches, strict=True):
+    words = {menu: _words(menu.options) for menu in {p.menu for p in cases.values()}}
+    for case, (_, menu, picks, _) in cases.items():
+        for word, branch in zip(words[menu], picks, strict=True):
             found[word].setdefault(case, branch)
     if all(len(branches) == len(cases) for branches in found.values()):
         return dict(found)
@@ -183,7 +197,7 @@ def _options(cases: dict[int, Point]) -> dict[str, dict[int, int]]:
     keys = {menu: menu.options if numbers else [rank[x] for x in words[menu]] for menu in words}
     for end, pick in zip(_AMOUNTS if numbers else _LISTED, (min, max), strict=True):
         places = {menu: each.index(pick(each)) for menu, each in keys.items()}
-        found[end] = {case: x.choice.branches[places[x.choice.menu]] for case, x in cases.items()}
+        found[end] = {case: x.picks[places[x.menu]] for case, x in cases.items()}
     return dict(found)
 
 
@@ -204,7 +218,7 @@ def _is_amount(value: object) -> bool:
     return type(value) is int or (is_number(value) and not isinstance(value, bool | enum.Enum))
 
 
-def facts_in(name: str, value: object) -> Iterator[tuple[str, Fact]]:
+def _facts_in(name: str, value: object) -> Iterator[tuple[str, Fact]]:
     """The numbers and the words in a value, each with its name."""
     if type(value) is int or type(value) is float:
         if value == value:  # not a NaN
@@ -217,45 +231,57 @@ def facts_in(name: str, value: object) -> Iterator[tuple[str, Fact]]:
     elif type(value) is tuple:
         for place, part in enumerate(value[:_MOST_PARTS]):
             nth = {0: "1st", 1: "2nd", 2: "3rd"}.get(place, f"{place + 1}th")
-            yield from facts_in(f"the {nth} of {name}", part)
+            yield from _facts_in(f"the {nth} of {name}", part)
     else:
         for field, part in fields(value).items():
             if part is not value:
-                yield from facts_in(f"{name}.{field}", part)
+                yield from _facts_in(f"{name}.{field}", part)
 
 
-def topics_of(play: Tabled, firsts: dict[tuple[int | None, int], int]) -> dict[str, Topic]:
+def topics_of(
+    play: Timed,
+    firsts: Mapping[tuple[int | None, int], int],
+    questions: Callable[[int], Iterable[Question]],
+) -> dict[str, Topic]:
     """The player's decisions. A moment's cases are numbered from its entry in `firsts`."""
-    goal, mdp = play.goal, play.mdp
+    knows_state = play.model.sees != "shown"
+    states = {
+        state: _known_in(play, state) if knows_state else {}
+        for state in dict.fromkeys(x for _, x in firsts)
+    }
+    taken = {LEFT}.union(*(states[state] for state in states if state not in play.model.ends))
 
-    def known(pairs: Iterable[tuple[str, object]]) -> dict[str, Fact]:
-        return dict(fact for pair in pairs for fact in facts_in(*pair))
+    @functools.cache
+    def asked(state: int) -> list[tuple[Question, dict[str, Fact]]]:
+        found = []
+        for question in questions(state):
+            shown = _facts_among(question.seen).items()
+            found.append((question, {f"{k} (seen)" if k in taken else k: x for k, x in shown}))
+        return found
 
-    points: dict[int, Sequence[Point]] = {}
-    states, seen = {}, {}
-    for position in dict.fromkeys(position for _, position in firsts):
-        points[position] = [
-            p for p in play.points(position) if p.choice.menu.name not in goal.against
-        ]
-        state = in_own_words(mdp.model.rule, fields(mdp.model.states[position]))
-        states[position] = known(state.items())
-        if mdp.model.turns > 1:
-            states[position][TURN] = mdp.model.turn(position) + 1
-        if goal.at_least is not None:
-            states[position][f"{goal.tally} before this step"] = mdp.so_far(position)
-    taken = {LEFT}.union(*(states[at] for at in states if at not in mdp.model.ends))
-    for position, point in ((at, point) for at in points for point in points[at]):
-        shown = known(point.seen.items()).items()
-        seen[position, point.place] = {f"{k} (seen)" if k in taken else k: x for k, x in shown}
-
-    cases: dict[str, dict[int, Point]] = defaultdict(dict)
+    cases: dict[str, dict[int, Question]] = defaultdict(dict)
     facts: dict[str, dict[str, dict[int, Fact]]] = defaultdict(lambda: defaultdict(dict))
-    for (steps, at), first in progress(firsts.items(), "Listing decisions"):
-        left = play.steps_left(Moment(steps, at))
-        own = states[at] if left is None else states[at] | {LEFT: left}
-        for point in points[at]:
-            case, columns = first + point.place, facts[point.choice.menu.name]
-            cases[point.choice.menu.name][case] = point
-            for name, fact in (own | seen[at, point.place]).items():
-                columns[name][case] = fact
+    for (moves, state), first in progress(firsts.items(), "Listing decisions"):
+        left = play.steps_left(Moment(moves, state)) if knows_state else None
+        own = states[state] if left is None else states[state] | {LEFT: left}
+        for question, seen in asked(state):
+            case, decision = first + question.place, question.menu.name
+            cases[decision][case] = question
+            for name, fact in (own | seen).items():
+                facts[decision][name][case] = fact
     return {name: Topic(name, cases[name], facts[name]) for name in cases}
+
+
+def _known_in(play: Timed, state: int) -> dict[str, Fact]:
+    """The facts of a numbered state."""
+    model = play.model
+    found = _facts_among(in_own_words(model.rule, fields(model.states[state])))
+    if model.turns > 1:
+        found[TURN] = model.turn(state) + 1
+    if play.goal.at_least is not None:
+        found[f"{play.goal.tally} before this step"] = play.mdp.so_far(state)
+    return found
+
+
+def _facts_among(values: Mapping[str, object]) -> dict[str, Fact]:
+    return dict(fact for name, value in values.items() for fact in _facts_in(name, value))

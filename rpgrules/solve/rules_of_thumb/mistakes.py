@@ -1,4 +1,4 @@
-"""Judges cards in a game that is too large to try each one out: by their mistakes in a sample.
+"""Examiners cards in a game that is too large to try each one out: by their mistakes in a sample.
 
 A mistake costs what best play would lose by making it once. The sample only guides the search, and
 the card that it finds is valued in the whole game.
@@ -7,43 +7,44 @@ the card that it finds is valued in the whole game.
 import random
 from collections import Counter
 
+from rpgrules.common.exact import Number
 from rpgrules.solve.best.backup import taken
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.lookup_policy import Moment
-from rpgrules.solve.rules_of_thumb.judge import Cases, Earnings
+from rpgrules.solve.rules_of_thumb.examiner import Guide, OpenExaminer
 from rpgrules.solve.rules_of_thumb.lines import Card
-from rpgrules.solve.rules_of_thumb.trials import Guide
 
 _MOVES = 6_000  # of best play
 _LONGEST = 500  # moves of one game, so that one that never ends is not the whole sample
 
 
-class Mistakes(Cases):
+class Mistakes(OpenExaminer):
     """What `Trials` is to the search, for the moments of some seeded games of best play."""
 
     def __init__(self, play: BestPlay) -> None:
         times = _sampled(play)
         super().__init__(play, times)
-        self.ideal = Guide({}, {})
+        visits, ideal = dict[int, float](), {}
         for moment, count in times.items():
             choices, (worths, bottom) = play.mdp.moves[moment.state].choices, play.worths(*moment)
             entered, rough = taken(choices, play.picks(moment)), [float(x / bottom) for x in worths]
             for case, choice in enumerate(choices, self.firsts[moment]):
                 if choice.parent in entered:
-                    self.ideal.visits[case], self.ideal.worths[case] = count, rough
+                    visits[case], ideal[case] = count, rough
+        self.ideal = Guide(visits, ideal)
 
-    def guides(self, card: Card) -> list[Guide]:
-        return [self.ideal]
-
-    def value(self, card: Card) -> float:
+    def value(self, card: Card | None) -> float:
         picks, best, (visits, worths) = self.picks(card), self.best, self.ideal
         self.work += 2 * len(visits)
         wrong = (case for case in visits if picks[case] != best[case])
         return sum(visits[n] * (worths[n][picks[n]] - worths[n][best[n]]) for n in wrong)
 
-    def earnings(self, card: Card) -> Earnings:
-        merit = self.value(card)
-        return Earnings(merit, None if merit else self.play.value)
+    def earned(self, card: Card) -> Number | None:
+        """Known only for a card that makes no mistake."""
+        return None if self.value(card) else self.play.value
+
+    def merit(self, card: Card, earned: Number | None) -> float:
+        return self.value(card)
 
 
 def _sampled(play: BestPlay) -> Counter[Moment]:

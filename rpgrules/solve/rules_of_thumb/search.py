@@ -10,18 +10,12 @@ import heapq
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
-from typing import NamedTuple
 
 from rpgrules.common.exact import Number
 from rpgrules.common.progress import progress
-from rpgrules.model.policy import Policy
-from rpgrules.rule.words import RuleError
-from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.best.goals import Goal
-from rpgrules.solve.best.lookup_policy import Moment
-from rpgrules.solve.rules_of_thumb.judge import Cases, Earnings
+from rpgrules.solve.rules_of_thumb.examiner import Amounts, Examiner, Guide
 from rpgrules.solve.rules_of_thumb.lines import (
     AT_LEAST,
     AT_MOST,
@@ -32,84 +26,44 @@ from rpgrules.solve.rules_of_thumb.lines import (
     Fact,
     Line,
     Topic,
-    sentences,
 )
-from rpgrules.solve.rules_of_thumb.mistakes import Mistakes
-from rpgrules.solve.rules_of_thumb.trials import Amounts, Guide, Trials
 
-_WORK = 3_000_000  # for each line, as `Trials.work` counts it
+_WORK = 3_000_000  # for each line, as `Examiner.work` counts it
 _FEWEST_TRIALS = 8  # in full, for each line, however large the game
-_IN_FULL = 400_000  # transitions, or a tenth with many steps, up to which each card is tried out
 _CASES = 250  # the weightiest of a decision, to which a line is fitted
 _OPTIONS = 4  # the most promising of a decision
 _FACTS = 3  # the most telling, from which a pair of tests is sought
-_TRIED = 6  # of the lines that one guide suggests
 _OTHERWISE = 3  # options that an "otherwise" may put before the last resort
 _NOISE = 1e-9  # share of a value in floats
 
 
-class Found(NamedTuple):
-    """A card in words, what it earns, and what gives it as a policy."""
+class Search:
+    """It stops by the work that its examiner counts, so it finds the same card in every run."""
 
-    lines: list[str]
-    value: Number
-    policy: Callable[[], Policy]
-
-
-def rule_of_thumb(play: BestPlay, lines: int, enough: Number = 0) -> Found:
-    """The best card found with at most so many conditional lines, or one within `enough`."""
-    mdp = play.mdp
-    if mdp.model.steps.starts[mdp.count] * min(mdp.depth or 1, 10) <= _IN_FULL:
-        trials = Trials(play)
-        card, earnings = _Search(trials).run(lines, enough)
-        cases: Cases = trials
-    else:
-        sample = Mistakes(play)
-        card, _ = _Search(sample).run(lines)
-        card += tuple(Line(name, topic.last_resort) for name, topic in sample.topics.items())
-        moments = (Moment(None, state) for state in range(mdp.count))
-        cases = Cases(play, (x for x, _ in play.visited(True)) if mdp.depth else moments)
-        earnings = cases.earnings(card)
-    if earnings.value is None:
-        raise no_total(play.goal)
-    words = sentences(cases.topics, card, play.mdp.opposed)
-    return Found(words, earnings.value, lambda: cases.policy(card))
-
-
-def no_total(goal: Goal) -> RuleError:
-    return RuleError(
-        f"Under the best lines found, {goal.label} goes up and down for ever, and has no total. "
-        "Ask for more lines, or give best a number of steps."
-    )
-
-
-class _Search:
-    def __init__(self, trials: Trials | Mistakes) -> None:
-        self._trials, self._topics = trials, trials.topics
-        self._allowance, self._limit = max(_WORK, _FEWEST_TRIALS * trials.work), 0
-        self._ideal = trials.ideal
-        self._value = functools.cache(trials.value)
-        self._earnings = functools.cache(trials.earnings)
+    def __init__(self, examiner: Examiner) -> None:
+        self._examiner, self._topics = examiner, examiner.topics
+        self._allowance, self._limit = max(_WORK, _FEWEST_TRIALS * examiner.work), 0
+        self._ideal = examiner.ideal
+        self._value = functools.cache(examiner.value)
+        self._earned = functools.cache(examiner.earned)
         self._good_enough = math.inf
 
-    def run(self, lines: int, enough: Number = 0) -> tuple[Card, Earnings]:
+    def run(self, lines: int, enough: Number = 0) -> tuple[Card, Number | None]:
         """Beside the best card goes one that imitates best play: some lines pay only together."""
-        if isinstance(self._trials, Trials):
-            perfect, unit = self._trials.value(None), abs(self._trials.play.mdp.unit)
-            self._good_enough = perfect - float(enough) / unit - _NOISE * abs(perfect)
+        perfect, unit = self._examiner.value(None), abs(self._examiner.play.mdp.unit)
+        self._good_enough = perfect - float(enough) / unit - _NOISE * abs(perfect)
         best: Card = ()
         imitation: Card = ()
         for topic in list(self._topics.values()) * _OTHERWISE:
             ranked = self._otherwises(imitation, topic, self._ideal)
-            imitation = max(ranked, key=itemgetter(0), default=(0, imitation))[1]
+            imitation = self._likeliest(ranked, imitation)
         for count in progress(range(lines + 1), "Finding rules of thumb"):
             before, starts = (best, imitation), [imitation]
             if count:
-                ranked = self._additions(imitation, self._ideal)
-                imitation = max(ranked, key=itemgetter(0), default=(0, imitation))[1]
+                imitation = self._likeliest(self._additions(imitation, self._ideal), imitation)
                 starts = [self._extended(best), imitation]
             for start in dict.fromkeys(starts):
-                self._limit = self._trials.work + self._allowance // 2
+                self._limit = self._examiner.work + self._allowance // 2
                 card = self._improved(start, count)
                 if not count or self._value(card) > self._value(best):
                     card = self._tidied(card)
@@ -117,20 +71,26 @@ class _Search:
                         best = card
                 if self._value(best) >= self._good_enough:
                     break
-            value = self._earnings(best).value
-            done = value is not None and abs(value - self._trials.play.value) <= enough
+            value = self._earned(best)
+            done = value is not None and abs(value - self._examiner.play.value) <= enough
             if done or (count and before == (best, imitation)):
                 break
-        return best, self._earnings(best)
+        return best, self._earned(best)
+
+    def _leading(self, ranked: list[tuple[float, Card]]) -> list[Card]:
+        return [card for _, card in heapq.nlargest(self._examiner.tried, ranked, key=itemgetter(0))]
+
+    def _likeliest(self, ranked: list[tuple[float, Card]], otherwise: Card) -> Card:
+        return self._examiner.refitted(self._leading(ranked)[0]) if ranked else otherwise
 
     def _beats(self, card: Card, other: Card) -> bool:
         return self._value(card) > self._value(other) + _NOISE * abs(self._value(other))
 
     def _earns_more(self, card: Card, other: Card) -> bool:
         """As `_beats`, by the values that are reported."""
-        ours, theirs = self._earnings(card).merit, self._earnings(other).merit
+        ours, theirs = (self._examiner.merit(x, self._earned(x)) for x in (card, other))
         return ours > theirs and (
-            not self._trials.play.rounded or not math.isclose(ours, theirs, rel_tol=_NOISE)
+            not self._examiner.play.rounded or not math.isclose(ours, theirs, rel_tol=_NOISE)
         )
 
     def _improved(self, card: Card, count: int) -> Card:
@@ -140,7 +100,7 @@ class _Search:
                 if self._beats(changed, card):
                     card = changed
                     break
-                if self._trials.work > self._limit:
+                if self._examiner.work > self._limit:
                     return card
             else:
                 break
@@ -149,12 +109,13 @@ class _Search:
     def _changes(self, card: Card, count: int) -> Iterator[Card]:
         """The cheapest to think of come first."""
         conditional = [place for place, line in enumerate(card) if line.tests]
+        yield from self._examiner.variants(card)
         for place in conditional:
             for line in _nudged(card[place], self._topics[card[place].decision]):
                 yield (*card[:place], line, *card[place + 1 :])
-        for guide in self._trials.guides(card):
+        for guide in self._examiner.guides(card):
             ranked = [x for t in self._topics.values() for x in self._otherwises(card, t, guide)]
-            yield from _leading(ranked)
+            yield from self._leading(ranked)
         if len(conditional) < count:
             yield self._extended(card)
         for place in conditional:
@@ -162,10 +123,10 @@ class _Search:
 
     def _extended(self, card: Card) -> Card:
         """The card with the best of the lines suggested for it, if any gains."""
-        cards = [
-            x for guide in self._trials.guides(card) for x in _leading(self._additions(card, guide))
-        ]
-        return x if self._beats(x := max(cards, key=self._value, default=card), card) else card
+        guides = self._examiner.guides(card)
+        longer = [x for guide in guides for x in self._leading(self._additions(card, guide))]
+        best = max(map(self._examiner.refitted, longer), key=self._value, default=card)
+        return best if self._beats(best, card) else card
 
     def _gains(self, topic: Topic, picks: list[int], guide: Guide) -> dict[str, Amounts]:
         """What the most promising options would gain or lose in each case, against these picks."""
@@ -179,7 +140,7 @@ class _Search:
                     * (worths[case][branches[case]] - worths[case][picks[case]])
                 )
             }
-            self._trials.work += 3 * min(len(visits), len(branches))
+            self._examiner.work += 3 * min(len(visits), len(branches))
         promise = {x: sum(gain for gain in found[x].values() if gain > 0) for x in found}
         leading = heapq.nlargest(_OPTIONS, found, key=promise.__getitem__)
         return {option: found[option] for option in leading if promise[option]}
@@ -187,7 +148,7 @@ class _Search:
     def _otherwises(self, card: Card, topic: Topic, guide: Guide) -> list[tuple[float, Card]]:
         """Cards with an option put into a decision's "otherwise", each with its likely gain."""
         old = [line for line in card if line.decision == topic.name and not line.tests]
-        others, picks = [line for line in card if line not in old], self._trials.picks(card)
+        others, picks = [line for line in card if line not in old], self._examiner.picks(card)
         rest = set(topic.cases).difference(
             *(topic.decided(line) for line in others if line.decision == topic.name)
         )
@@ -206,7 +167,7 @@ class _Search:
 
     def _additions(self, card: Card, guide: Guide) -> list[tuple[float, Card]]:
         """Cards with one more line, before or after its decision's others, with likely gains."""
-        picks, found = self._trials.picks(card), []
+        picks, found = self._examiner.picks(card), []
         end = sum(bool(line.tests) for line in card)
         for name, topic in self._topics.items():
             decided = set[int]().union(
@@ -228,7 +189,7 @@ class _Search:
 
         def splits(amounts: Amounts, names: Iterable[str]) -> list[tuple[float, Condition]]:
             found = [split for name in names for split in _split(topic, name, amounts)]
-            self._trials.work += len(found) * (60 + 2 * len(amounts))
+            self._examiner.work += len(found) * (60 + 2 * len(amounts))
             return sorted(found, key=itemgetter(0), reverse=True)
 
         def within(test: Condition) -> Amounts:
@@ -253,10 +214,6 @@ class _Search:
             if close and not self._earns_more(card, simpler):
                 return self._tidied(simpler)
         return card
-
-
-def _leading(ranked: list[tuple[float, Card]]) -> list[Card]:
-    return [card for _, card in heapq.nlargest(_TRIED, ranked, key=itemgetter(0))]
 
 
 def _paired(topic: Topic, *tests: Condition) -> tuple[Condition, ...]:

@@ -9,15 +9,13 @@ from rpgrules.solve.algebra.components import components
 from rpgrules.solve.algebra.rough_solve import rough_solution
 from rpgrules.solve.best.backup import Moves, Picks, back_up, improved, taken
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.rules_of_thumb.judge import Cases
+from rpgrules.solve.rules_of_thumb.examiner import Amounts, Guide, OpenExaminer
 from rpgrules.solve.rules_of_thumb.lines import Card
 
 _GOES_ON = 1 - 1e-9  # rough play in a loop may be cut short, so that stalling has a value too
 _TOLL = 1e-6  # share of each reward that it gives up, so that endless ups and downs lose
 _REPLIES = 20  # rounds in which an opponent improves; rounding could keep them going
 
-Amounts = dict[int, float]
-"""By position."""
 ByTime = dict[int | None, Amounts]
 """By the steps left."""
 
@@ -30,18 +28,11 @@ class Outing(NamedTuple):
     values: ByTime
 
 
-class Guide(NamedTuple):
-    """How often each case comes up, and what its options are worth."""
-
-    visits: Amounts
-    worths: dict[int, list[float]]
-
-
 def _tolled(step: Moves) -> Moves:
     return step.with_leaves([(b, to, x - _TOLL * abs(x), p) for b, to, x, p in step.leaves])
 
 
-class Trials(Cases):
+class Trials(OpenExaminer):
     """The cases of all the moments that any play can come to."""
 
     def __init__(self, play: BestPlay) -> None:
@@ -49,7 +40,7 @@ class Trials(Cases):
         self._rough = [step.in_floats() for step in play.mdp.moves]
         self._opposed = play.mdp.opposed
         self._parts = [(left, [at], False) for left, at in reversed(self.firsts)]
-        """The steps left, positions, and whether they are a loop. The last played is first."""
+        """The steps left, states, and whether they are a loop. The last played is first."""
         if play.mdp.steps is None:
             targets = [step.targets for step in self._rough]
             parts = components(targets)
@@ -69,9 +60,9 @@ class Trials(Cases):
         both = ideal | {case: times + ideal.get(case, 0) for case, times in visits.items()}
         yield Guide(both, self.worths(self._perfect, both))
 
-    def _ways_on(self, position: int, picks: Picks) -> tuple[float, Amounts]:
-        """A step's mean reward, and the chance of each next position."""
-        step, chances = self._rough[position], defaultdict[int, float](float)
+    def _ways_on(self, state: int, picks: Picks) -> tuple[float, Amounts]:
+        """A step's mean reward, and the chance of each next state."""
+        step, chances = self._rough[state], defaultdict[int, float](float)
         branches, mean = taken(step.choices, picks), 0.0
         for branch, target, reward, chance in step.leaves:
             if branch in branches:
@@ -114,35 +105,35 @@ class Trials(Cases):
         self.work += work
         return found
 
-    def _later(self, trial: Outing, left: int | None, position: int) -> Amounts:
+    def _later(self, trial: Outing, left: int | None, state: int) -> Amounts:
         """The values after a move, which is about to be backed up."""
-        step = self._rough[position]
+        step = self._rough[state]
         self.work += 20 + len(step.leaves) + 3 * len(step.choices)
         return trial.values[left and left - 1]
 
-    def _reply(self, trial: Outing, left: int | None, position: int) -> bool:
+    def _reply(self, trial: Outing, left: int | None, state: int) -> bool:
         """Improve the opponent's picks in one move, and say whether any changed."""
-        before, first = self.at(trial.picks, left, position), self.firsts[left, position]
-        later = self._later(trial, left, position)
-        after = improved(self._rough[position], later, before, opposed=True, slack=1e-12)
+        before, first = self.at(trial.picks, left, state), self.firsts[left, state]
+        later = self._later(trial, left, state)
+        after = improved(self._rough[state], later, before, opposed=True, slack=1e-12)
         trial.picks[first : first + len(after)] = after
         return after != before
 
     def worths(self, trial: Outing, cases: Amounts) -> dict[int, list[float]]:
         """For each of these cases, what its step's branches are worth if play goes on as tried."""
         found: dict[int, list[float]] = {}
-        for (left, position), first in self.firsts.items():
-            choices = self._rough[position].choices
+        for (left, state), first in self.firsts.items():
+            choices = self._rough[state].choices
             if not cases.keys().isdisjoint(numbers := range(first, first + len(choices))):
                 later, kept = (
-                    self._later(trial, left, position),
-                    self.at(trial.picks, left, position),
+                    self._later(trial, left, state),
+                    self.at(trial.picks, left, state),
                 )
-                found |= dict.fromkeys(numbers, back_up(self._rough[position], later, kept=kept)[0])
+                found |= dict.fromkeys(numbers, back_up(self._rough[state], later, kept=kept)[0])
         return found
 
     def _steps(self, picks: list[int]) -> Iterator[tuple[int | None, int, Picks, float]]:
-        """The steps left, the position and the picks of each step played, and how often it is."""
+        """The steps left, the state and the picks of each step played, and how often it is."""
         flows: ByTime = defaultdict(lambda: defaultdict(float))
         flows[self.play.start.left][0] = 1.0
         self.work += 2 * len(self._parts)

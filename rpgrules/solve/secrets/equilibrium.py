@@ -11,7 +11,7 @@ from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_transitions, check_work
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.components import components
-from rpgrules.solve.best.backup import Moves
+from rpgrules.solve.best.backup import Moves, back_up
 from rpgrules.solve.best.in_floats import plan_in_floats, proven_ceiling
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
@@ -223,9 +223,10 @@ class Equilibrium:
         if self.unrolled or self._mdp.depth is not None:
             for (left, state), strategy in ours.items():  # the last played is first
                 stage = self.stages[state]
-                form = stage.seen_by(1).form(losses[left and left - 1])
-                worths, picks = form.reply(stage.sides[0].plan(strategy))
-                losses[left][state] = worths[0] if self._exact else shortened(worths[0])
+                moves = stage.left_to(1, strategy)
+                worths, picks = back_up(moves, losses[left and left - 1])
+                loss = worths[0] / moves.total
+                losses[left][state] = loss if self._exact else shortened(loss)
                 both[Moment(left, state)] = strategy, stage.sides[1].picking(picks)
         else:
             try:

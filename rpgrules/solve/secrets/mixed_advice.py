@@ -22,8 +22,8 @@ from rpgrules.solve.secrets.mixed_play import MixedPlay, number_of
 from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Behaviour, Infoset, Side
 
 
-class MixedCase(NamedTuple):
-    """One information set."""
+class _Known(NamedTuple):
+    """One information set, as a side knows it."""
 
     side: int
     infoset: Infoset
@@ -35,28 +35,15 @@ class MixedCase(NamedTuple):
     """That best play gets here from the start of the stage."""
 
 
-def cases(play: MixedPlay, moment: Moment) -> Iterator[MixedCase]:
-    """Those of one stage: the player's, then the opponent's."""
-    stage, plans = play.solution.stages[moment.state], play.plans(moment)
-    known = {} if play.solution.unrolled else facts_at(play, moment)
-    for number, side in enumerate(stage.sides):
-        reached = stage.seen_by(number).chances().reply(plans[1 - number])[0]
-        for infoset in side.infosets.values():
-            events, look = side.memories.events(infoset.memory), infoset.look
-            facts = with_choice(known, look.name, side.seen(infoset))
-            chance = reached[min(infoset.sequences.values())] * plans[number][infoset.parent]
-            yield MixedCase(number, infoset, facts, events, chance)
-
-
 def mixing(play: MixedPlay) -> set[str]:
     """The decisions that best play leaves to chance, anywhere that it meets them."""
-    return {
-        infoset.look.name
-        for moment in play.visited(everywhere=False)
-        for side, infoset, _, _, chance in cases(play, moment)
-        if chance
-        and any(play.strategies[moment][side][n].q > 1 for n in infoset.sequences.values())
-    }
+    found = set()
+    for moment in play.visited(everywhere=False):
+        for side, strategy in enumerate(play.strategies[moment]):
+            for (_, look, _, sequences), chance in play.reached(moment, side):
+                if chance and any(strategy[n].q > 1 for n in sequences.values()):
+                    found.add(look.name)
+    return found
 
 
 class MixedAdvice:
@@ -109,12 +96,18 @@ class MixedAdvice:
 class _StageAdvice:
     def __init__(self, play: MixedPlay, moment: Moment, stalls: list[Stalls]) -> None:
         self._play, self._moment, self._stalls = play, moment, stalls
-        self._stage, self.cases = play.solution.stages[moment.state], list(cases(play, moment))
+        self._stage, self.cases = play.solution.stages[moment.state], list[_Known]()
+        known = {} if play.solution.unrolled else facts_at(play, moment)
+        for number, side in enumerate(self._stage.sides):
+            for infoset, chance in play.reached(moment, number):
+                facts = with_choice(known, infoset.look.name, side.seen(infoset))
+                events = side.memories.events(infoset.memory)
+                self.cases.append(_Known(number, infoset, facts, events, chance))
         self._alike = Counter(repr(case.facts) for case in self.cases)
         self._told = Counter((repr(x.facts), _in_words(x, False)) for x in self.cases)
         self._worths = functools.cache(self._worths_to)
 
-    def advice(self, case: MixedCase) -> Advice:
+    def advice(self, case: _Known) -> Advice:
         play, (left, state), (_, look, _, sequences) = self._play, self._moment, case.infoset
         strategy, worths = play.strategies[self._moment][case.side], self._worths(case.side)
         won = play.mdp.won(state)
@@ -145,7 +138,7 @@ class _StageAdvice:
             return min(float(chance), math.nextafter(1, 0))  # only the certain reads "always"
         return float(chance) if self._play.rounded else ratio(chance.p, chance.q)
 
-    def _earlier(self, case: MixedCase) -> str:
+    def _earlier(self, case: _Known) -> str:
         """What the side remembers, unless what the choice shows is enough to go by."""
         facts = repr(case.facts)
         recalled = any(event.look.seen for event in case.events) and not case.infoset.look.seen
@@ -181,7 +174,7 @@ def _straying(side: Side, strategy: Behaviour) -> Iterator[list[fmpq]]:
         yield [x if n == count else ZERO for x, n in zip(plan, slips, strict=True)]
 
 
-def _in_words(case: MixedCase, with_options: bool) -> str:
+def _in_words(case: _Known, with_options: bool) -> str:
     """What a side has been shown and has chosen."""
 
     def shown(look: Showing) -> str:

@@ -20,7 +20,7 @@ from rpgrules.solve.best.unbounded import Infinite
 from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.secrets.equilibrium import Equilibrium, Strategies, is_two_sided
 from rpgrules.solve.secrets.loops import Irrational
-from rpgrules.solve.secrets.sequence_form import BITS
+from rpgrules.solve.secrets.sequence_form import BITS, Infoset
 from rpgrules.solve.secrets.stages import looping
 
 # Where a value can only be approached, each loop on the way halves the bits that are right.
@@ -106,6 +106,13 @@ class Mixed(Timed):
     def plans(self, moment: Moment) -> tuple[list[fmpq], list[fmpq]]:
         ours, theirs = self.solution.stages[moment.state].sides
         return ours.plan(self.strategies[moment][0]), theirs.plan(self.strategies[moment][1])
+
+    def reached(self, moment: Moment, side: int) -> Iterator[tuple[Infoset, fmpq]]:
+        """Each information set of a side in a stage, and the chance that this play gets there."""
+        stage, plans = self.solution.stages[moment.state], self.plans(moment)
+        chances, _ = stage.seen_by(side).chances().reply(plans[1 - side])
+        for infoset in stage.sides[side].infosets.values():
+            yield infoset, chances[min(infoset.sequences.values())] * plans[side][infoset.parent]
 
     def onward(self, moment: Moment) -> dict[Moment, fmpq]:
         """The moments that any play can come to next, each with its chance under this play."""

@@ -74,14 +74,14 @@ class Stage(NamedTuple):
 
     def left_to(self, side: int, theirs: Behaviour) -> Moves:
         """What is left to a side against the other's strategy: a move of an ordinary MDP."""
-        (own, other), total, ways_on = self.seen_by(side)
+        own, other = self.sides[side], self.sides[1 - side]
         shares, common = whole_shares(other.plan(theirs))
+        played = self._replace(leaves=[leaf for leaf in self.leaves if shares[leaf[1 - side]]])
         weights: dict[tuple[int, int, Weight], int] = defaultdict(int)
-        for s, t, target, reward, w in ways_on:
-            if shares[t]:
-                weights[s, target, reward] += w * shares[t]
+        for s, t, target, reward, w in played.seen_by(side).leaves:
+            weights[s, target, reward] += w * shares[t]
         leaves = [(*leaf, w) for leaf, w in weights.items()]
-        return moves_of(total * common, leaves, own.choices, own.size)
+        return moves_of(self.total * common, leaves, own.choices, own.size)
 
 
 class Turns:
