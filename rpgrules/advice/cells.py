@@ -43,7 +43,7 @@ class AdviceCell:
         if len(best) > 1:
             return cls(best, chances=tuple(mix[each] for each in best if mix), aim=aim)
         top = advice.values[advice.best[0]]
-        others = [x for x in advice.values if name(x) not in best and x not in advice.stalling]
+        others = [x for x in advice.values.keys() - advice.stalling if name(x) not in best]
         leads = [abs(top - advice.values[x]) for x in others if advice.values[x] != top]
         return cls(best, (min(leads), min(leads)) if leads else (), aim=aim)
 

@@ -51,11 +51,11 @@ def margin_of(best: Sequence[Any], values: Mapping[Any, Number]) -> Number:
     >>> margin_of(["keep"], {"keep": 4.0, "reroll": 3.5, "quit": 0.0})
     0.5
     """
-    top = values[best[0]]
-    others = [value for option, value in values.items() if option != best[0]]
-    if len(best) > 1 or not others or top in others:
+    others = dict(values)
+    top = others.pop(best[0])
+    if len(best) > 1 or not others or top in others.values():
         return 0.0 if isinstance(top, float) else sympy.S.Zero
-    return min(abs(top - value) for value in others)
+    return min(abs(top - value) for value in others.values())
 
 
 def how_often(chance: Number) -> str:

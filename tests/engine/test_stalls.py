@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from rpgrules import End, Game, RuleError
+from rpgrules import End, Game, RuleError, d
 
 KINDS = [(None, True), (None, False), ("state", True), ("state", False)]
 
@@ -66,6 +66,18 @@ def test_a_fair_bet_stalls_too(sees):
         return state
 
     assert Game(step, 0, sees=sees).best("gold").advice(0)[0].best == ("leave",)
+
+
+@pytest.mark.parametrize("sees", [None, "state"])
+def test_dice_and_numbers_can_tie(sees):
+    def step(state, table):
+        attack = table.choose("attack", [3, d(6), 9])
+        hits = table.check(attack, 5) if attack in {d(6)} else attack > 5
+        return End("won") if hits else state
+
+    plan = Game(step, 0, sees=sees).best(ending="won")
+    assert (set(plan.advice(0)[0].best), plan.advice(0)[0].stalling) == ({d(6), 9}, (3,))
+    assert plan.grid("state")[0].is_tie
 
 
 def maze(seed, names, prizes, size=4):

@@ -86,7 +86,7 @@ class OpenAdvice:
         return Advice(
             name,
             points[0].seen,
-            tuple(x for x in tied if x not in stalling),
+            tuple(x for x in tied if x not in set(stalling)),
             values,
             margin_of(tied, values),
             trail_to(play, moment, points[0]) if has_twin else "",

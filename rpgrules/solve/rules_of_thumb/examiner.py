@@ -17,7 +17,7 @@ from rpgrules.solve.best.backup import Picks
 from rpgrules.solve.best.best_play import BestPlay, best_play, best_value
 from rpgrules.solve.best.lookup_policy import Moment, Tabled
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.rules_of_thumb.lines import Card, Question, Topic, topics_of
+from rpgrules.solve.rules_of_thumb.lines import Card, OwnChoice, Topic, topics_of
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 
 _BITS = 8 * 800  # that one case takes, with its facts
@@ -102,12 +102,12 @@ class OpenExaminer(Examiner):
             self.firsts[moment] = len(self.best)
             self.best += play.picks(moment)
         check_memory(len(self.best), _BITS, "Keep less in the state")
-        self.topics = topics_of(play, self.firsts, self._questions)
+        self.topics = topics_of(play, self.firsts, self._own_choices)
 
-    def _questions(self, state: int) -> Iterator[Question]:
+    def _own_choices(self, state: int) -> Iterator[OwnChoice]:
         for place, choice, seen in self.play.points(state):
             if choice.menu.name not in self.play.goal.against:
-                yield Question(place, choice.menu, choice.branches, seen)
+                yield OwnChoice(place, choice.menu, choice.branches, seen)
 
     def at(self, picks: list[int], left: int | None, state: int) -> Picks:
         """Those of the picks that belong to one moment."""

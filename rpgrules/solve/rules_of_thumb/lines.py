@@ -65,7 +65,7 @@ Card = tuple[Line, ...]
 """All the lines for all the decisions. Those with tests come first."""
 
 
-class Question(NamedTuple):
+class OwnChoice(NamedTuple):
     """One of the player's choices in a move."""
 
     place: int
@@ -79,7 +79,7 @@ class Question(NamedTuple):
 class Topic:
     """The cases of one decision: each time that any play can meet it, by number."""
 
-    def __init__(self, name: str, cases: dict[int, Question], facts: dict[str, dict[int, Fact]]):
+    def __init__(self, name: str, cases: dict[int, OwnChoice], facts: dict[str, dict[int, Fact]]):
         self.name, self.cases = name, cases.keys()
         self.options = _options(cases)
         """Each option's pick, in the cases that offer it."""
@@ -181,7 +181,7 @@ def _words(options: Sequence[object]) -> list[str]:
     return [x if words.count(x) == 1 else brief(y) for x, y in zip(words, options, strict=True)]
 
 
-def _options(cases: dict[int, Question]) -> dict[str, dict[int, int]]:
+def _options(cases: dict[int, OwnChoice]) -> dict[str, dict[int, int]]:
     """Options go by their words. Where the offers differ, so do both ends of an offer."""
     found: dict[str, dict[int, int]] = defaultdict(dict)
     words = {menu: _words(menu.options) for menu in {p.menu for p in cases.values()}}
@@ -241,7 +241,7 @@ def _facts_in(name: str, value: object) -> Iterator[tuple[str, Fact]]:
 def topics_of(
     play: Timed,
     firsts: Mapping[tuple[int | None, int], int],
-    questions: Callable[[int], Iterable[Question]],
+    choices: Callable[[int], Iterable[OwnChoice]],
 ) -> dict[str, Topic]:
     """The player's decisions. A moment's cases are numbered from its entry in `firsts`."""
     knows_state = play.model.sees != "shown"
@@ -252,21 +252,21 @@ def topics_of(
     taken = {LEFT}.union(*(states[state] for state in states if state not in play.model.ends))
 
     @functools.cache
-    def asked(state: int) -> list[tuple[Question, dict[str, Fact]]]:
+    def asked(state: int) -> list[tuple[OwnChoice, dict[str, Fact]]]:
         found = []
-        for question in questions(state):
-            shown = _facts_among(question.seen).items()
-            found.append((question, {f"{k} (seen)" if k in taken else k: x for k, x in shown}))
+        for choice in choices(state):
+            shown = _facts_among(choice.seen).items()
+            found.append((choice, {f"{k} (seen)" if k in taken else k: x for k, x in shown}))
         return found
 
-    cases: dict[str, dict[int, Question]] = defaultdict(dict)
+    cases: dict[str, dict[int, OwnChoice]] = defaultdict(dict)
     facts: dict[str, dict[str, dict[int, Fact]]] = defaultdict(lambda: defaultdict(dict))
     for (moves, state), first in progress(firsts.items(), "Listing decisions"):
         left = play.steps_left(Moment(moves, state)) if knows_state else None
         own = states[state] if left is None else states[state] | {LEFT: left}
-        for question, seen in asked(state):
-            case, decision = first + question.place, question.menu.name
-            cases[decision][case] = question
+        for choice, seen in asked(state):
+            case, decision = first + choice.place, choice.menu.name
+            cases[decision][case] = choice
             for name, fact in (own | seen).items():
                 facts[decision][name][case] = fact
     return {name: Topic(name, cases[name], facts[name]) for name in cases}

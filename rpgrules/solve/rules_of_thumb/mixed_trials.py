@@ -23,7 +23,7 @@ from rpgrules.model.steps import Menu
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.rules_of_thumb.examiner import Amounts, Examiner, Guide
-from rpgrules.solve.rules_of_thumb.lines import Card, Line, Question, topics_of, word_for
+from rpgrules.solve.rules_of_thumb.lines import Card, Line, OwnChoice, topics_of, word_for
 from rpgrules.solve.secrets.equilibrium import Strategies
 from rpgrules.solve.secrets.mixed_play import Mixed, MixedPlay, number_of
 from rpgrules.solve.secrets.sequence_form import ZERO
@@ -72,7 +72,7 @@ class MixedTrials(Examiner):
             for (*_, sequences), chance in play.reached(moment, 0):
                 best = tuple((x, float(strategy[n])) for x, n in sequences.items() if strategy[n])
                 self._cases.append(_Case(moment, sequences, best, visits[moment] * float(chance)))
-        self.topics, self.best = topics_of(play, firsts, self._questions), [0] * len(self._cases)
+        self.topics, self.best = topics_of(play, firsts, self._own_choices), [0] * len(self._cases)
         weights = self._weights()
         self.ideal, self._contrary = (Guide(weights, self._closeness(sign)) for sign in (1, -1))
         self._offer_best_mixes()
@@ -99,14 +99,14 @@ class MixedTrials(Examiner):
         self._mixes.append(mix)
         return len(self._mixes) - 1
 
-    def _questions(self, state: int) -> Iterator[Question]:
+    def _own_choices(self, state: int) -> Iterator[OwnChoice]:
         side = self.play.solution.stages[state].sides[0]
         for place, infoset in enumerate(side.infosets.values()):
             menu = self._menu(infoset.look.name, tuple(infoset.sequences), ())
             picks = [self._number(((option, Fraction(1)),)) for option in menu.options]
             events = side.memories.events(infoset.memory)
             last = {f"the last {event.look.name}": event.option for event in events}
-            yield Question(place, menu, picks, side.seen(infoset) | last)
+            yield OwnChoice(place, menu, picks, side.seen(infoset) | last)
 
     def _offered(self, decision: str, mix: Mix) -> str:
         """A mix in words. It is now an option of a decision, wherever all of its own are."""

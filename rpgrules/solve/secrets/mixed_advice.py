@@ -125,7 +125,7 @@ class _StageAdvice:
         return Advice(
             look.name,
             dict(look.seen),
-            tuple(x for x in tied if x not in stalling),
+            tuple(x for x in tied if x not in set(stalling)),
             values,
             margin_of(tied, values),
             self._earlier(case),
