@@ -61,7 +61,7 @@ def check(view):
     if isinstance(view, Page):
         return
     chart = arrange(view, 560, Scale())
-    picture = Picture(chart, view.title, view.settings, view.table(32))
+    picture = Picture(view, chart, table=True)
     ax, (heading, *rows) = picture.chart, view.table(summary=False)
     edges = {edge for series in view.data.series for edge in series.beyond}
     if view.look.heat:

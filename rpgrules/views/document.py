@@ -96,16 +96,20 @@ class Chart(Block):
         self.view = view = view_of(data, look)
         above = filter(None, [look.title, *view.preamble])
         table = TextTable(view.table(SAVED, summary=False))
-        numbers = [*map(Paragraph, above), table, *map(Paragraph, view.notes)]
+        self._numbers = [*map(Paragraph, above), table, *map(Paragraph, view.notes)]
+        self.markdown = "\n\n".join(block.markdown for block in self._numbers)
+        self.plain = "\n".join(block.plain for block in self._numbers)
+
+    @cached_property
+    def html(self) -> str:  # type: ignore[override]
+        """Laid out only if it is asked for."""
         pictures = "".join(
             f'<div class="rpg-{name}" style="display:none" aria-hidden="true">'
-            f"{markup.figure(view, arrange(view, width, Scale()))}</div>"
+            f"{markup.figure(self.view, arrange(self.view, width, Scale()))}</div>"
             for name, width in _LAYOUTS.items()
         )
-        spoken = f'<div class="rpg-spoken">{"".join(block.html for block in numbers)}</div>'
-        self.html = f'<div class="rpg-figure">{pictures}{spoken}</div>'
-        self.markdown = "\n\n".join(block.markdown for block in numbers)
-        self.plain = "\n".join(block.plain for block in numbers)
+        numbers = "".join(block.html for block in self._numbers)
+        return f'<div class="rpg-figure">{pictures}<div class="rpg-spoken">{numbers}</div></div>'
 
 
 class Document(ABC):

@@ -55,7 +55,7 @@ def figure(view: View, chart: Layout) -> str:
     parts = [
         element("div", "title", view.look.title if view.look.compact else view.title),
         element("div", "settings", view.settings),
-        *(element("div", "reading", words) for words in chart.readings),
+        *(element("div", "reading", words) for words in view.readings),
         *(element("div", "left-out", why) for why in view.data.left_out),
         element("div", "ylabel", chart.y.label),
         plot(chart, view.title),

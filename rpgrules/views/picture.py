@@ -25,7 +25,7 @@ from rpgrules.views.layout import Layout
 from rpgrules.views.layout.axes import RIGHT, Axis, write_tick
 from rpgrules.views.layout.lettering import FONT, LINE, text_width, wrapped
 from rpgrules.views.layout.marks import Pen
-from rpgrules.views.view import TextRows
+from rpgrules.views.view import SAVED, TextRows, View
 
 Keywords = dict[str, Any]
 """For matplotlib, which gives each keyword a type of its own."""
@@ -145,17 +145,17 @@ def add_note(ax: Axes, text: str, left: float, down: float) -> None:
 class Picture(Figure):
     """A chart on a page of its own: settings above, legend and notes below, and maybe a table."""
 
-    def __init__(self, chart: Layout, title: str, settings: str = "", rows: TextRows | None = None):
+    def __init__(self, view: View, chart: Layout, table: bool = False) -> None:
         super().__init__(dpi=_DPI, facecolor="white")
         self._agg = FigureCanvasAgg(self)
         inches = Affine2D().scale(1 / _DPI, -1 / _DPI) + self.dpi_scale_trans
         self._from_top_left = inches + ScaledTranslation(0, 1, self.transFigure)  # type: ignore[arg-type]
         self.chart = ax = ChartAxes(self, (0, 0, 1, 1), facecolor="white")
-        draw(self.add_axes(ax), chart, title)
+        draw(self.add_axes(ax), chart, view.title)
         left = _EDGE + _tall(ax.get_ylabel()) + 4 + chart.left
         wide, high = chart.room, max(chart.height, text_width(ax.get_ylabel()))
         room = left + wide - _EDGE
-        above = "\n".join(wrapped(line, room) for line in [settings, *chart.readings] if line)
+        above = "\n".join(wrapped(line, room) for line in [view.settings, *view.readings] if line)
         self._write(_EDGE, _EDGE, above, color=_GREY, va="top")
         top = _EDGE + _tall(above) + 1.3 * _tall(ax.get_title("left")) + 14
         down: float = chart.bottom + _tall(ax.get_xlabel()) + 12
@@ -168,8 +168,8 @@ class Picture(Figure):
             add_note(ax, note, left - _EDGE, down)
             down += _tall(note) + 2
         width, height = left + wide + RIGHT, top + high + down + _EDGE
-        if rows:
-            width, height = self._add_table(rows, width, height)
+        if table:
+            width, height = self._add_table(view.table(SAVED), width, height)
         self.set_size_inches(width / _DPI, height / _DPI)
         ax.set_position((left / width, 1 - (top + high) / height, wide / width, high / height))
 

@@ -37,7 +37,7 @@ def plot(
     """
     view = view_of(read(result, heat), Look(title, xlabel, ylabel, legend, showing, percent, heat))
     if ax is None:
-        own = picture.Picture(arrange(view, WIDTH, Scale()), view.title).chart
+        own = picture.Picture(view, arrange(view, WIDTH, Scale())).chart
         own.show_after_cell(lambda: view.text(summary=False))
         return own
     width = max(int(100 * ax.bbox.width / ax.figure.dpi), 200)

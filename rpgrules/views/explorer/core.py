@@ -53,6 +53,7 @@ class Explorer:
         self._state = self._start
         self._scale, self._width, self._html = Scale.roomy(), WIDTH, ""
         self._previewing: Positions | None = None
+        """The settings that `previews` is working out."""
         for control in self.controls.values():
             control.on_move = self._follow_controls
         self._follow_controls()

@@ -85,7 +85,7 @@ def as_svg(view: View, chart: Layout) -> str:
     sheet = _Sheet(chart.width)
     sheet.write(view.title, 'font-weight="bold"', room=0.85)
     sheet.write(view.settings, _GREY)
-    for reading in chart.readings:
+    for reading in view.readings:
         sheet.write(reading)
     sheet.write(chart.y.label)
     sheet.draw(replace(chart, spots=[]), view.title)

@@ -23,7 +23,6 @@ from rpgrules.views.explorer.answers import Answers, Page
 from rpgrules.views.explorer.core import Explorer
 from rpgrules.views.explorer.state import Json
 from rpgrules.views.picture import Picture
-from rpgrules.views.view import SAVED
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _WORDS = "A saved picture. To get the controls, choose Run > Run All Cells."
@@ -141,7 +140,7 @@ class NotebookExplorer(Explorer, anywidget.AnyWidget):
             if isinstance(view, Page):
                 return bundle | {"text/html": f"<style>{self._css}</style>{self._html}"}
             chart = self._chart(view)
-        png = Picture(chart, view.title, view.settings, view.table(SAVED)).png()
+        png = Picture(view, chart, table=True).png()
         return bundle | {"image/png": base64.b64encode(png).decode()}
 
     def _widget(self) -> Json:

@@ -11,6 +11,5 @@ __all__ = ["WIDTH", "Layout", "Scale", "arrange"]
 def arrange(view: View, width: int, scale: Scale) -> Layout:
     """The chart of a view, at least `width` pixels wide."""
     chart = (heat_maps.lay_out if view.look.heat else bars_and_lines.lay_out)(view, width, scale)
-    chart.readings = view.readings
     chart.notes += view.notes
     return chart

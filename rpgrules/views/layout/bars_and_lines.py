@@ -43,45 +43,56 @@ def _bar(y: Value) -> float:
 
 
 def _on_a_number_line(view: View, width: int, room: float, y: Axis, scale: Scale) -> Layout:
+    """Bars for one or two small distributions, and lines for all else."""
     data, showing, count = view.data, view.look.showing, len(view.data.series)
     places = list(map(size, data.xs))
     gaps = [b - a for a, b in itertools.pairwise(places)]
     gap = min(filter(None, gaps), default=max(1.0, abs(places[0]) / 1e6))
     even = max(gaps, default=gap) < 1.5 * gap
-    edge = 0.6 * gap if data.is_odds or not gaps else min(0.6 * gap, (places[-1] - places[0]) / 25)
+    low, high = _x_span(view, places, gap, scale)
+    x = across(view.look.xlabel, low, high, room, whole=all(isinstance(n, int) for n in data.xs))
+    chart = Layout(width, _COMPACT_HEIGHT if view.look.compact else _HEIGHT, x, y)
+    for each in data.series:
+        intervals = ((size(at), each.interval(at)) for at in each.intervals)
+        chart.whiskers += [Whisker((at, at), ends) for at, ends in intervals if ends]
+    few = count <= 2 and len(places) * count <= _MOST_BARS
+    if data.is_odds and few and (showing == "exactly" or (count == 1 and even)):
+        _add_bars(chart, view, places, max(0.8 * gap / count, 1.5 * (high - low) / room))
+    else:
+        steps = "" if even else {"at least": "pre", "at most": "post"}.get(showing, "")
+        _add_lines(chart, view, gap, steps)
+    return chart
+
+
+def _x_span(view: View, places: list[float], gap: float, scale: Scale) -> tuple[float, float]:
+    """The ends of an axis that holds these places, which lie at least `gap` apart."""
+    data, showing, reach = view.data, view.look.showing, places[-1] - places[0]
+    edge = 0.6 * gap if data.is_odds or len(places) == 1 else min(0.6 * gap, reach / 25)
     low, high = places[0] - edge, places[-1] + edge
     # Room to spare reads as no chance there, which is true only of exact chances with no tail.
     is_whole = data.is_odds and showing == "exactly" and not any(s.beyond for s in data.series)
     spare = gap * int(scale.room * (high - low) / gap) if is_whole else 0
     floor = -edge if places[0] >= 0 else -math.inf
-    low, high = scale.hold(f"x {showing}", (low, high), (max(low - spare, floor), high + spare))
-    whole = all(isinstance(x, int) for x in data.xs)
-    x_axis = across(view.look.xlabel, low, high, room, whole=whole)
-    chart = Layout(width, _COMPACT_HEIGHT if view.look.compact else _HEIGHT, x_axis, y)
-    for each in data.series:
-        intervals = ((size(x), each.interval(x)) for x in each.intervals)
-        chart.whiskers += [Whisker((at, at), ends) for at, ends in intervals if ends]
-    few = count <= 2 and len(places) * count <= _MOST_BARS
-    if data.is_odds and few and (showing == "exactly" or (count == 1 and even)):
-        wide = max(0.8 * gap / count, 1.5 * (high - low) / room)
-        _add_bars(chart, view, places, wide)
-        return chart
-    steps = "" if even else {"at least": "pre", "at most": "post"}.get(showing, "")
+    return scale.hold(f"x {showing}", (low, high), (max(low - spare, floor), high + spare))
+
+
+def _add_lines(chart: Layout, view: View, gap: float, steps: str) -> None:
+    """A line for each series, and places to hover over. One that covers another is dashed."""
+    data = view.data
     for i, each in enumerate(data.series):
         points = [(size(x), size(each.points[x])) for x in data.xs if x in each.points]
-        marked = len(places) <= _MOST_MARKERS or len(points) == 1
-        if data.is_odds and showing == "exactly":
+        marked = len(data.xs) <= _MOST_MARKERS or len(points) == 1
+        if data.is_odds and view.look.showing == "exactly":
             points = _with_zeros(points, gap)
             marked = len(points) <= _MOST_MARKERS
         covers = any(each.points == other.points for other in data.series[:i])
         pen = Pen(nth_colour(i), each.dash or int(covers), i if marked and not covers else None)
         chart.lines.append(Polyline([x for x, _ in points], [y for _, y in points], pen, steps))
-    stride = math.ceil(len(places) / _MOST_SPOTS)
-    wide = max(gap * stride, 4 * (high - low) / room)
+    stride = math.ceil(len(data.xs) / _MOST_SPOTS)
+    wide = max(gap * stride, 4 * (chart.x.high - chart.x.low) / chart.room)
     for x in data.xs[::stride]:
-        tip = view.tip(x, data.series)
-        chart.spots.append(Box(size(x) - wide / 2, y.low, wide, y.high - y.low, "", tip))
-    return chart
+        corner, tall = (size(x) - wide / 2, chart.y.low), chart.y.high - chart.y.low
+        chart.spots.append(Box(*corner, wide, tall, "", view.tip(x, data.series)))
 
 
 def _with_zeros(points: list[tuple[float, float]], usual: float) -> list[tuple[float, float]]:
@@ -160,9 +171,7 @@ def _sideways(view: View, width: int, low: float, high: float) -> Layout:
             top += LINE
     x_axis = across(view.look.ylabel, low, high, room, view.unit)
     y_axis = Axis(view.look.xlabel, top + 4, 0, {})
-    left_out = []
+    chart = Layout(width, int(top + 4), x_axis, y_axis, bars, whiskers=whiskers, labels=labels)
     if len(xs) > _MOST_NAMES:
-        left_out.append(f"Only the first {_MOST_NAMES} of {len(xs):,} are drawn.")
-    return Layout(
-        width, int(top + 4), x_axis, y_axis, bars, whiskers=whiskers, labels=labels, notes=left_out
-    )
+        chart.notes.append(f"Only the first {_MOST_NAMES} of {len(xs):,} are drawn.")
+    return chart

@@ -71,21 +71,20 @@ def _words(view: View, room: float, scale: Scale) -> Paints:
     cells = [y for y in view.data.ys if isinstance(y, AdviceCell)]
     ties = [cell for cell in cells if cell.is_tie]
     mixes = [cell for cell in cells if cell.chances]
-    words = {y: view.caption(y) for y in view.data.ys if not _is_several(y)}
+    several = {*ties, *mixes}
+    words = {y: view.caption(y) for y in view.data.ys if y not in several}
     numbers = scale.numbered(set(words.values()))
     initials = ["".join(part[0] for part in word.split()).upper() for word in numbers]
     letters = [string.ascii_uppercase[n % 26] + "'" * (n // 26) for n in numbers.values()]
     whole = fitted(list(numbers), room)
     unique = fitted(initials, room) if len(set(initials)) == len(initials) else None
     short = whole or unique or fitted(letters, room + 3) or [""] * len(numbers)
-    texts, pens = dict(zip(numbers, short, strict=True)), map(nth_colour, numbers.values())
+    paint = {word: (nth_colour(numbers[word]), x) for word, x in zip(numbers, short, strict=True)}
     keys = [
-        (word if whole or not texts[word] else f"{texts[word]}: {word}", Pen(colour))
-        for word, colour in zip(numbers, pens, strict=True)
+        (f"{text}: {word}" if text and not whole else word, Pen(colour))
+        for word, (colour, text) in paint.items()
     ]
-    paints: dict[Value, tuple[str, str]] = {
-        y: (nth_colour(numbers[word]), texts[word]) for y, word in words.items()
-    }
+    paints = {y: paint[word] for y, word in words.items()}
     if ties:
         options = list(dict.fromkeys(cell.best for cell in ties))
         marks, key = _ties(options, room)
@@ -96,10 +95,6 @@ def _words(view: View, room: float, scale: Scale) -> Paints:
         paints |= {cell: (_MIX, mark) for cell, mark in zip(mixes, marks, strict=True)}
         keys += [(key, Pen(_MIX)) for key in mix_keys]
     return paints, keys
-
-
-def _is_several(value: Value) -> bool:
-    return isinstance(value, AdviceCell) and len(value.best) > 1
 
 
 def _mixes(cells: list[AdviceCell], room: float) -> tuple[list[str], list[str]]:
@@ -125,9 +120,9 @@ def _ties(ties: list[tuple[str, ...]], room: float) -> tuple[list[str], str]:
     key = f"tie: {'; '.join(unnamed)}" if 0 < len(unnamed) <= _MOST_TIES else "tie"
     if text_width("tie") <= room:
         return [lines[0] if lines else "tie" for lines in whole], key
-    return (
-        (["="] * len(ties), f"= {key}") if text_width("=") <= room + 3 else ([""] * len(ties), key)
-    )
+    if text_width("=") <= room + 3:
+        return ["="] * len(ties), f"= {key}"
+    return [""] * len(ties), key
 
 
 def _numbers(view: View, room: float, scale: Scale) -> Paints:
@@ -151,19 +146,15 @@ def _numbers(view: View, room: float, scale: Scale) -> Paints:
 
 def _columns(names: list[str], room: float) -> tuple[dict[float, str], list[str]]:
     """The columns' names where they fit; else some of them; else numbers, with a note."""
-    notes = []
-    if (ticks := fitted(names, room - 4)) is None:
+    ticks, notes = fitted(names, room - 4), []
+    if ticks is None:
         if max(map(len, names)) > _SHORT:
             notes = ["Columns: " + "; ".join(f"{i} = {name}" for i, name in enumerate(names, 1))]
             names = [str(i) for i, _ in enumerate(names, 1)]
         ticks = names
     widest = max(map(text_width, ticks))
-    stride = math.ceil((widest + 4) / room)
-    inside = (
-        i
-        for i in range(0, len(ticks), stride)
-        if widest / 2 < (len(ticks) - i - 0.5) * room + RIGHT
-    )
+    stride, overhang = math.ceil((widest + 4) / room), (widest / 2 - RIGHT) / room
+    inside = (i for i in range(0, len(ticks), stride) if i + 0.5 + overhang < len(ticks))
     return {float(i): ticks[i] for i in inside}, notes
 
 

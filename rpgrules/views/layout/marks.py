@@ -87,8 +87,6 @@ class Layout:
     labels: list[Label] = field(default_factory=list)
     legend: str = ""
     keys: list[tuple[str, Pen]] = field(default_factory=list)
-    readings: list[str] = field(default_factory=list)
-    """What goes above the chart, as `notes` go below."""
     notes: list[str] = field(default_factory=list)
 
     @cached_property
