@@ -11,6 +11,7 @@ from importlib import resources
 
 from rpgrules.common.text import html_table
 from rpgrules.views.layout import Layout
+from rpgrules.views.layout.axes import RIGHT
 from rpgrules.views.layout.lettering import FONT, LINE
 from rpgrules.views.layout.marks import Box, Label, Pen, Polyline, Whisker
 from rpgrules.views.view import LIVE, View
@@ -118,8 +119,8 @@ def plot(chart: Layout, title: str) -> str:
 
 def _x(chart: Layout, x: float) -> float:
     """A place on the x axis, as a percentage of the width."""
-    share = (x - chart.x.low) / (chart.x.high - chart.x.low)
-    return 100 * (chart.left + chart.room * share) / chart.width
+    left, right = 100 * chart.left / chart.width, 100 * (chart.width - RIGHT) / chart.width
+    return left + (right - left) * (x - chart.x.low) / (chart.x.high - chart.x.low)
 
 
 def _y(chart: Layout, y: float) -> float:
