@@ -5,13 +5,15 @@ import inspect
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from rpgrules.common.limits import limits
 from rpgrules.common.progress import progress
 from rpgrules.common.text import distinct_names
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import adopted
+
+T = TypeVar("T")
 
 
 def _labelled(items: list[Any]) -> list[tuple[Any, Any]]:
@@ -47,8 +49,8 @@ def _caller(function: Callable[..., Any], grid: Mapping[str, Any]) -> Callable[.
 
 
 def results(
-    function: Callable[..., Any], grid: Mapping[str, Any], read: Callable[[Any], Any]
-) -> Iterator[tuple[dict[str, Any], Any]]:
+    function: Callable[..., Any], grid: Mapping[str, Any], read: Callable[[Any], T]
+) -> Iterator[tuple[dict[str, Any], T]]:
     """Each setting of the arguments that vary, with `read` of the function's result there."""
     call = _caller(function, grid)
     axes = {}

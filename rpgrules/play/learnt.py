@@ -39,9 +39,11 @@ class Task:
     """The steps that are played, which a player knows."""
     patience: int = 200
     """With no `steps`, a game is given up after so many."""
+    sees_all: bool = False
+    """Whether a choice also goes by the turn's earlier rolls and picks."""
 
     def __post_init__(self) -> None:
-        if self.model.sees == "all":
+        if self.sees_all:
             self.turn = _with_nothing_hidden(self.turn)
         self._tree = tree_for(self.turn, self.model.states[0])
 
@@ -113,7 +115,7 @@ class LearntPlay(Policy):
     """A policy for `Game.following`, and a chooser for the sampler.
 
     It goes by the state, the steps left, what a choice shows and offers, and for an `at_least`,
-    the total so far. With sees="all", it also goes by the turn's earlier rolls and picks.
+    the total so far.
     """
 
     task: Task
@@ -169,7 +171,7 @@ class LearntPlay(Policy):
 
     def pick(self, sight: Sight) -> Pick:
         state = sight.state
-        if self.task.model.sees == "all":
+        if self.task.sees_all:
             sight = sight._replace(seen={**sight.seen, _EARLIER: sight.history()})
         total = float(count_of(state, self._total.name)) if self._total else 0
         numbers = self._context(sight, count_of(state, TURN, 0), count_of(state, LEFT), total)

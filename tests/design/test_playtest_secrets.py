@@ -127,8 +127,9 @@ def too_large_to_solve(monkeypatch):
     monkeypatch.setattr("rpgrules.design.playtest.measuring.method._explorable", lambda *_: False)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("step", "goal", "case"), UNSHOWN)
+@pytest.mark.parametrize(
+    ("step", "goal", "case"), [*UNSHOWN[:3], pytest.param(*UNSHOWN[3], marks=pytest.mark.slow)]
+)
 def test_a_sampled_page_refuses_what_a_choice_does_not_show(step, goal, case, monkeypatch):
     too_large_to_solve(monkeypatch)
     with pytest.raises(RuleError, match=f"may depend.*{case}.*too large to solve.*sees="):
@@ -167,3 +168,15 @@ def test_play_that_is_learnt_at_an_open_table_sees_everything(step, goal):
     report, best = playtest(game, **goal, runs=4_000), game.best(**goal).value
     assert report.skill["best"] == pytest.approx(float(best), abs=0.2)
     assert game.following(report.plan).expected(goal["name"], goal.get("steps")) == best
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pace", [["walk", "run"], ["walk"]])
+def test_learnt_play_remembers_what_the_turn_has_shown_it(pace, monkeypatch):
+    def step(_, table):
+        trap = table.roll({"left": 1, "right": 1})
+        table.choose("pace", pace, trap=trap)
+        return End("hurt" if table.choose("door", ["left", "right"]) == trap else "safe")
+
+    too_large_to_solve(monkeypatch)
+    assert playtest(Game(step, 0), ending="safe", runs=200).skill["best"] == 1

@@ -16,7 +16,6 @@ from rpgrules.design.playtest.findings.finding import DIFFICULTY, UNBALANCED, Fi
 from rpgrules.design.playtest.findings.verdict import CHECKS, Verdict, verdict_on
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import MeasuredGame, always
-from rpgrules.design.playtest.measuring.method import measure_like
 from rpgrules.design.playtest.wording import chance, gets, measure, quoted
 from rpgrules.game import Game
 from rpgrules.rule.words import Option, RuleError
@@ -74,7 +73,7 @@ def _try_each(
     usual: MeasuredGame, make: Callable[..., Game], vary: Mapping[str, Iterable[Any]]
 ) -> list[Setting]:
     def read(game: Game) -> tuple[MeasuredGame, Figure | None, Figure | None, dict[str, Option]]:
-        measured = measure_like(usual, game)
+        measured = usual.again(game)
         kept = measured.figure()
         if measured.own_decisions:
             kept = usual.plan and measured.following(usual.plan)
@@ -121,8 +120,8 @@ def _measured_with(
     if len(some) == 1 and some[0].measured:
         return some[0].measured
     grid = {each.name: {each.label: each.value} for each in some}
-    ((_, game),) = results(make, grid, lambda game: game)
-    return measure_like(usual, game)
+    ((_, measured),) = results(make, grid, usual.again)
+    return measured
 
 
 def _try_as_a_fix(verdict: Verdict, some: Sequence[Setting], changed: MeasuredGame) -> None:

@@ -41,14 +41,6 @@ def measure_games(games: Sequence[Game], question: Question) -> Sequence[Measure
     return _sampled(games, question, why)
 
 
-def measure_like(usual: MeasuredGame, game: Game) -> MeasuredGame:
-    """The usual rule with other numbers, by the same method."""
-    measured = usual.again(game)
-    if measured.runs:
-        _check_secrets(measured)
-    return measured
-
-
 def _solved(games: Sequence[Game], question: Question) -> list[SolvedGame]:
     """In fractions, or else in floats. Those need scipy, which a browser lacks."""
     if not _explorable(games, question):
@@ -91,8 +83,7 @@ def _sampled(games: Sequence[Game], question: Question, why: str) -> list[Measur
 
     found: list[MeasuredGame] = []
     for game in games:
-        sampled = SampledGame(game, question)
-        _check_secrets(sampled)
+        sampled = SampledGame(game, question, _check_secrets)
         sampled.why = " ".join([why, *sampled.caveats()])
         question = question._replace(runs=sampled.runs)  # the first sets the number for all
         found.append(sampled)
@@ -113,7 +104,10 @@ def _check_secrets(measured: MeasuredGame) -> None:
     """Only solving can show that what a choice leaves unshown makes no difference to best play."""
     from rpgrules.design.playtest.measuring.secrets import possible_secret  # it needs numpy
 
-    refusal = possible_secret(measured)
+    if measured.game.sees is not None:
+        return
+    with measured.game.model.guard.running():
+        refusal = possible_secret(measured)
     if refusal:
         try:
             _solved([measured.game], measured.question)

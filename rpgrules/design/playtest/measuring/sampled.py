@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring import measured
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import BEST, RANDOM, STOPPED, Play
+from rpgrules.design.playtest.measuring.secrets import needs_memory
 from rpgrules.game import Game
 from rpgrules.model.names import Met
 from rpgrules.odds.distribution import Distribution
@@ -41,15 +42,26 @@ _CONTEST = 8  # one game in so many is played to see whether a restricted play d
 # of what skill is worth and, for each side, of the gap itself.
 _SHORT_OF_SKILL, _SHORT_OF_GAP = 0.005, 0.05
 
+_SecretsCheck = Callable[[measured.MeasuredGame], None] | None
+
 
 class SampledGame(measured.MeasuredGame):
-    """Without `checking`, it takes names on trust, and keeps the first play that it learns."""
+    """`check_secrets` is called before play is learnt, and again once it is.
+
+    Without `checking`, it takes names on trust, and keeps the first play that it learns.
+    """
 
     method = "sampled"
 
-    def __init__(self, game: Game, question: Question, checking: bool = True) -> None:
+    def __init__(
+        self,
+        game: Game,
+        question: Question,
+        check_secrets: _SecretsCheck = None,
+        checking: bool = True,
+    ) -> None:
         super().__init__(game, question)
-        model, self._seed = game.model, question.seed
+        model, self._seed, self._check_secrets = game.model, question.seed, check_secrets
         self._task = Task(game.round.turn, model, self.goal, self.steps)
         self._choosers: dict[Play, LearntPlay] = {}
         self._scores: dict[Play, Floats] = {}
@@ -64,9 +76,7 @@ class SampledGame(measured.MeasuredGame):
         self._pilot(at_random)
         self._check_goal()
         if self.menus:
-            self._learner = Learner(self._task, self._seed)
-            self.plan = self._learner.play
-            self._pilot(self.plan)
+            self._learn()
         self.runs = question.runs or self._affordable()
         if checking and self.menus:
             self._contest()
@@ -120,6 +130,18 @@ class SampledGame(measured.MeasuredGame):
         self.endings = list(dict.fromkeys([*self.endings, *games.endings]))
         self._decisions = list(dict.fromkeys([*self._decisions, *(x for x, _ in games.taken)]))
         return games
+
+    def _learn(self) -> None:
+        if self._check_secrets:
+            self._check_secrets(self)
+        # With no `sees`, what was not shown makes no difference, so to see all is only to remember.
+        if self.game.sees == "all" or needs_memory(self):
+            self._task = dataclasses.replace(self._task, sees_all=True)
+        self._learner = Learner(self._task, self._seed)
+        self.plan = self._learner.play
+        self._pilot(self.plan)
+        if self._check_secrets:
+            self._check_secrets(self)
 
     def _affordable(self) -> int:
         """A round number of games."""
@@ -221,7 +243,8 @@ class SampledGame(measured.MeasuredGame):
         return Figure(value, low, high, runs)
 
     def again(self, game: Game, **changes: Any) -> Self:
-        return type(self)(game, self.question._replace(runs=self.runs, **changes), checking=False)
+        question = self.question._replace(runs=self.runs, **changes)
+        return type(self)(game, question, None if changes else self._check_secrets, checking=False)
 
     def gain_over(self, other: Self) -> Figure:
         value, low, high, runs = _paired(self.scores(), other.scores())

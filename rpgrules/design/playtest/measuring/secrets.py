@@ -8,7 +8,7 @@ is played again with one roll or pick changed, to see whether a later choice sti
 import bisect
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -18,59 +18,63 @@ from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.game import Game
 from rpgrules.play.dice import edges
 from rpgrules.rule.counters import TURN, bare, count_of, counts, tracked_like
-from rpgrules.rule.requests import Reader, describe, listed
+from rpgrules.rule.requests import AskingTable, Reader, describe, listed
 from rpgrules.rule.shown import Showing, look_of
-from rpgrules.rule.words import End, Option, RuleError, State, Table
+from rpgrules.rule.words import End, Option, RuleError, State
+from rpgrules.solve.best.goals import Goal
 
-_TURNS = 1_000  # that are looked at, in random play and again in learnt play
-_CHANGES = 3  # to each turn
+_TURNS = 1_000  # that are looked at
+_CHANGES = 2  # to each turn
+_Draws = dict[tuple[int, int], float]
 _UNPROVED = "The rule is too large to solve, so it cannot be proved that this makes no difference."
 
 
 def possible_secret(measured: MeasuredGame) -> RuleError | None:
-    """The refusal for the first case that is found, if any is."""
-    game, against, reader, dice = measured.game, measured.goal.against, Reader(), Random(0)
-    if game.sees is not None or not measured.menus:
-        return None
-    turns = []
-    with game.model.guard.running():
-        for state in _states(measured, reader, dice):
-            turn = _Turn(game, state, against, reader, defaultdict(dice.random))
-            turns.append(turn)
-            earlier = [draw for draw in turn.draws if draw[0] < len(turn.asked)]
-            for draw in dice.choices(earlier, k=_CHANGES) if earlier else ():
-                other = _Turn(game, state, against, reader, turn.draws | {draw: dice.random()})
-                turns.append(other)
-                refusal = _hidden_in_the_turn(measured, turn, other, since=draw[0])
-                if refusal:
-                    return refusal
-    return _hidden_in_the_state(turns) if against else None
+    """The refusal for the first case that is found: in learnt play, or until then, random play."""
+    dice, turns = Random(0), []
+    for turn in _turns(measured):
+        turns.append(turn)
+        earlier = [draw for draw in turn.draws if draw[0] < len(turn.asked)]
+        for draw in dice.choices(earlier, k=_CHANGES) if earlier else ():
+            turns.append(turn.again({draw: dice.random()}))
+            refusal = _hidden_in_the_turn(measured.goal, turn, turns[-1], since=draw[0])
+            if refusal:
+                return refusal
+    return _hidden_in_the_state(turns) if measured.goal.against else None
 
 
-def _states(measured: MeasuredGame, reader: Reader, dice: Random) -> Iterator[State]:
-    """Where the turns of some games begin."""
-    game, start = measured.game, measured.game.model.states[0]
+def needs_memory(measured: MeasuredGame) -> bool:
+    """Whether a side makes a choice after an earlier one of the turn has shown it something."""
+    known = (asked.known for turn in _turns(measured) for asked in turn.asked)
+    return any(type(x) is Showing and x.seen for each in known for x in each[:-1])
+
+
+def _turns(measured: MeasuredGame) -> list["_Turn"]:
+    """A turn at random from each state of some games, which follow the plan if there is one."""
+    game, dice, reader, found = measured.game, Random(1), Reader(), list[_Turn]()
+    played = game.following(measured.plan) if measured.plan else game
     longest = game.model.depth(measured.steps) or _TURNS // 2
-    for played in game, game.following(measured.plan, measured.steps):
-        now, length = played.model.states[0], 0
-        for _ in range(_TURNS):
-            yield tracked_like(start, bare(now), dict(counts(now)))
-            now, length = _Turn(played, now, (), reader, defaultdict(dice.random)).after, length + 1
-            if type(now) is End or length == longest:
-                now, length = played.model.states[0], 0
+    while len(found) < _TURNS:
+        now = played.model.states[0]
+        for _ in range(longest)[:_TURNS]:
+            state = tracked_like(game.model.states[0], bare(now), dict(counts(now)))
+            found.append(_Turn(game, measured.goal, reader, state, defaultdict(dice.random)))
+            if played is game:
+                now = found[-1].after
+            else:
+                now = _Turn(played, measured.goal, reader, now, defaultdict(dice.random)).after
+            if type(now) is End:
+                break
+    return found
 
 
-def _hidden_in_the_turn(
-    measured: MeasuredGame, one: "_Turn", other: "_Turn", since: int
-) -> RuleError | None:
+def _hidden_in_the_turn(goal: Goal, one: "_Turn", other: "_Turn", since: int) -> RuleError | None:
     """A choice that looks the same in two turns, which go on differently from the same draws."""
 
     def outcome(turn: _Turn, asked: _Asked) -> object:
-        counted = (
-            turn.tallies if measured.goal.at_least is not None else turn.tallies[asked.tallies :]
-        )
-        sums = [sum(n for name, n in counted if name == x) for x, _ in measured.goal.weights]
-        return key_of(turn.after), sums
+        """What was tallied before the choice counts only towards a target."""
+        added = turn.tallies[asked.tallies :] if goal.at_least is None else turn.tallies
+        return key_of(turn.after), [sum(n for x, n in added if x == y) for y, _ in goal.weights]
 
     for first, second in zip(one.asked[since:], other.asked[since:], strict=False):
         if first.known == second.known and outcome(one, first) != outcome(other, second):
@@ -123,28 +127,25 @@ class _Asked(NamedTuple):
     """How many of each the turn had by then."""
 
 
-class _Turn(Table):
+class _Turn(AskingTable):
     """One turn, played at random from some `draws`.
 
     They go by the choices so far and the draws since the last, so that two turns which come to a
     choice in different ways go on with the same ones.
     """
 
-    def __init__(
-        self,
-        game: Game,
-        state: State,
-        against: Sequence[str],
-        reader: Reader,
-        draws: dict[tuple[int, int], float],
-    ) -> None:
-        self.state, self.draws, self._against, self._reader = state, draws, against, reader
+    def __init__(self, game: Game, goal: Goal, reader: Reader, state: State, draws: _Draws) -> None:
+        self._game, self._goal, self._reader = game, goal, reader
+        self.state, self.draws = state, draws
         self.asked: list[_Asked] = []
         self.tallies: list[tuple[str, Any]] = []
         self._answers: list[tuple[str, Any, Any]] = []
         self._known: tuple[list[object], list[object]] = [], []  # by the player, and the opponent
         self._drawn = itertools.count()
         self.after = game.round.turn(state, self)
+
+    def again(self, changed: _Draws) -> "_Turn":
+        return _Turn(self._game, self._goal, self._reader, self.state, self.draws | changed)
 
     def told(self, asked: _Asked) -> str:
         """How it came to a choice, in words."""
@@ -154,24 +155,15 @@ class _Turn(Table):
     def _draw(self) -> float:
         return self.draws[len(self.asked), next(self._drawn)]
 
-    def _throw(self, kind: str, request: Any) -> Any:
+    def _ask(self, kind: str, request: Any) -> Any:
         fork = self._reader.fork(kind, request)
         answer = fork.answers[bisect.bisect(edges(fork), self._draw())]
         self._answers.append((kind, request, answer))
         return answer
 
-    def roll(self, dice: Any) -> Any:
-        return self._throw("roll", dice)
-
-    def check(self, dice: Any, target: Any) -> Any:
-        return self._throw("check", (dice, target))
-
-    def chance(self, p: Any) -> Any:
-        return self._throw("chance", p)
-
     def choose(self, name: str, options: Iterable[Option], **seen: Any) -> Option:
         offered = sorted(listed(self.state, name, options), key=repr)  # their order shows nothing
-        known, look = self._known[name in self._against], look_of(name, offered, seen.items())
+        known, look = self._known[name in self._goal.against], look_of(name, offered, seen.items())
         known.append(look)
         if len(offered) == 1:
             return offered[0]
