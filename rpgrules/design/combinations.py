@@ -16,11 +16,23 @@ from rpgrules.odds.distribution import adopted
 T = TypeVar("T")
 
 
-def _labelled(items: list[Any]) -> list[tuple[Any, Any]]:
-    """Each item with what a table calls it: itself, or for a roll, a few words of its own."""
+def labelled(name: str, values: Iterable[Any]) -> list[tuple[Any, Any]]:
+    """An argument's values, each after what a table calls it: its key, itself, or a roll's name."""
+    pairs = values.items() if isinstance(values, Mapping) else values
+    items = list(itertools.islice(pairs, limits.settings + 1))
+    if not items:
+        raise ValueError(f"{name} must offer at least one value")
+    _check_size(len(items))
+    if isinstance(values, Mapping):
+        return items
     rolls = {i: roll for i, roll in enumerate(map(adopted, items)) if isinstance(roll, Odds)}
     labels = dict(zip(rolls, distinct_names(rolls.values()), strict=True))
     return [(labels.get(i, item), item) for i, item in enumerate(items)]
+
+
+def _check_size(settings: int) -> None:
+    if settings > limits.settings:
+        raise limits.refusal("settings", "The grid has too many settings", "Try fewer values")
 
 
 def _caller(function: Callable[..., Any], grid: Mapping[str, Any]) -> Callable[..., Any]:
@@ -53,16 +65,12 @@ def results(
 ) -> Iterator[tuple[dict[str, Any], T]]:
     """Each setting of the arguments that vary, with `read` of the function's result there."""
     call = _caller(function, grid)
-    axes = {}
-    for name, spec in grid.items():
-        if isinstance(spec, Iterable) and not isinstance(adopted(spec), str | Odds):
-            items = spec.items() if isinstance(spec, Mapping) else spec
-            listed = list(itertools.islice(items, limits.settings + 1))
-            axes[name] = listed if isinstance(spec, Mapping) else _labelled(listed)
-            if not axes[name]:
-                raise ValueError(f"{name} must offer at least one value")
-    if math.prod(map(len, axes.values())) > limits.settings:
-        raise limits.refusal("settings", "The grid has too many settings", "Try fewer values")
+    axes = {
+        name: labelled(name, spec)
+        for name, spec in grid.items()
+        if isinstance(spec, Iterable) and not isinstance(adopted(spec), str | Odds)
+    }
+    _check_size(math.prod(map(len, axes.values())))
     for point in progress(list(itertools.product(*axes.values())), "Trying settings"):
         setting = {name: label for name, (label, _) in zip(axes, point, strict=True)}
         arguments = {name: value for name, (_, value) in zip(axes, point, strict=True)}

@@ -4,14 +4,14 @@ import contextlib
 import dataclasses
 import inspect
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rpgrules.common.exact import is_number
-from rpgrules.common.limits import TooLarge, limits
+from rpgrules.common.limits import TooLarge
 from rpgrules.common.outcomes import same
 from rpgrules.common.progress import progress
-from rpgrules.design.combinations import results
+from rpgrules.design.combinations import labelled, results
 from rpgrules.design.playtest.findings.finding import DIFFICULTY, UNBALANCED, Finding
 from rpgrules.design.playtest.findings.verdict import CHECKS, Verdict, verdict_on
 from rpgrules.design.playtest.measuring.figures import Figure
@@ -22,11 +22,11 @@ from rpgrules.rule.words import Option, RuleError
 
 _PAIRS_WORK = 600_000  # ways on from a state, over all the pairs of values that are tried
 _LEAST_WORK = 1_500  # what a pair costs, however small the game
-_HELD = 500_000  # ways on, in the measured games that are kept for the search
+_NO_VERDICT = RuleError, TooLarge, ValueError
 
 
-class Setting(NamedTuple):
-    """The rule with one of its numbers changed."""
+class Change(NamedTuple):
+    """One of the rule's numbers, with another value."""
 
     name: str
     label: object
@@ -34,13 +34,18 @@ class Setting(NamedTuple):
     usual: object
     distance: float
     """From the usual value, as a share of the range that is tried. 0 is the usual value."""
+
+
+class Setting(NamedTuple):
+    """What one change does."""
+
+    name: str
+    label: object
     best: Figure | None
     kept: Figure | None
     """What the usual setting's plan gets there; None if play gets to where it has no advice."""
     favourites: Mapping[str, Option]
     """By decision, the option that best play takes most."""
-    measured: MeasuredGame | None
-    """Unless it is too large to keep."""
 
 
 class Varied(NamedTuple):
@@ -54,77 +59,58 @@ class Varied(NamedTuple):
 def look_for_fixes(
     verdict: Verdict, make: Callable[..., Game], vary: Mapping[str, Iterable[Any]]
 ) -> Varied:
-    """Try each value alone and then in pairs, and give each of the verdict's findings its fix."""
-    usual = verdict.measured
-    settings = _try_each(usual, make, vary)
-    changes = [each for each in settings if each.distance]
-    pairs = [(a, b) for a, b in itertools.combinations(changes, 2) if a.name != b.name]
+    """Give each finding the nearest fix: among the values alone, and then among pairs of them."""
+    usual, settings = verdict.measured, {}
+
+    def measured_with(*some: Change) -> MeasuredGame:
+        ((_, measured),) = results(make, {each.name: [each.value] for each in some}, usual.again)
+        return measured
+
+    changes = [each for name, values in vary.items() for each in _changes(make, name, values)]
+    nearest = sorted(enumerate(changes), key=lambda pair: pair[1].distance)
+    for place, change in progress(nearest, "Trying settings"):
+        changed = measured_with(change)
+        settings[place] = _setting(change, changed, usual)
+        if change.distance:
+            with contextlib.suppress(*_NO_VERDICT):
+                _try_as_a_fix(verdict, [change], changed)
+
+    others = (each for each in changes if each.distance)
+    pairs = [(a, b) for a, b in itertools.combinations(others, 2) if a.name != b.name]
+    pairs.sort(key=lambda pair: pair[0].distance + pair[1].distance)
     work = max(len(usual.game.model.steps.targets), 1) * (usual.steps or 1)
-    tried = _nearest_first(pairs)[: 0 if usual.runs else _PAIRS_WORK // max(work, _LEAST_WORK)]
-    for some in progress(_nearest_first([(x,) for x in changes]) + tried, "Looking for a fix"):
-        if all(finding.fix for finding in verdict.findings):
-            break
-        with contextlib.suppress(RuleError, TooLarge, ValueError):  # no verdict can be had there
-            _try_as_a_fix(verdict, some, _measured_with(usual, make, some))
-    return Varied([each._replace(measured=None) for each in settings], len(pairs), len(tried))
+    tried = [] if usual.runs else pairs[: _PAIRS_WORK // max(work, _LEAST_WORK)]
+    for pair in progress(tried, "Looking for a fix"):
+        if not all(finding.fix for finding in verdict.findings):
+            with contextlib.suppress(*_NO_VERDICT):
+                _try_as_a_fix(verdict, pair, measured_with(*pair))
+    return Varied([settings[place] for place in sorted(settings)], len(pairs), len(tried))
 
 
-def _try_each(
-    usual: MeasuredGame, make: Callable[..., Game], vary: Mapping[str, Iterable[Any]]
-) -> list[Setting]:
-    def read(game: Game) -> tuple[MeasuredGame, Figure | None, Figure | None, dict[str, Option]]:
-        measured = usual.again(game)
-        kept = measured.figure()
-        if measured.own_decisions:
-            kept = usual.plan and measured.following(usual.plan)
-        used = {name: list(measured.used(name)) for name in measured.menus}
-        favourites = {name: options[0].option for name, options in used.items() if options}
-        return measured, measured.figure(), kept, favourites
-
-    settings, held = [], 0
-    for name, values in vary.items():
-        if not isinstance(values, Mapping):
-            values = list(itertools.islice(values, limits.settings + 1))
-        listed = list(values.values() if isinstance(values, Mapping) else values)
-        was = _usual_value(make, name)
-        tried = results(make, {name: values}, read)
-        for (labels, (measured, best, kept, favourites)), value in zip(tried, listed, strict=True):
-            held += len(measured.game.model.steps.targets) + measured.runs
-            change = name, labels[name], value, was, _distance(value, was, listed)
-            figures = best, kept, favourites, measured if held <= _HELD else None
-            settings.append(Setting(*change, *figures))
-    return settings
-
-
-def _usual_value(make: Callable[..., Game], name: str) -> Any:
-    """An argument's default, or the field of a dataclass that is one."""
+def _changes(make: Callable[..., Game], name: str, values: Iterable[Any]) -> Iterator[Change]:
+    """The usual value is an argument's default, or the field of a dataclass that is one."""
     defaults = {x: p.default for x, p in inspect.signature(make).parameters.items()}
     owners = (x for x in defaults.values() if dataclasses.is_dataclass(x) and hasattr(x, name))
-    return defaults[name] if name in defaults else getattr(next(owners, None), name, None)
+    usual = defaults[name] if name in defaults else getattr(next(owners, None), name, None)
+    tried = labelled(name, values)
+    numbers = [float(x) for _, x in [(name, usual), *tried] if is_number(x)]
+    for label, value in tried:
+        distance = float(not same(value, usual))
+        if is_number(value) and is_number(usual):
+            distance = abs(float(value) - float(usual)) / (max(numbers) - min(numbers) or 1)
+        yield Change(name, label, value, usual, distance)
 
 
-def _distance(value: Any, usual: Any, tried: Sequence[Any]) -> float:
-    if not (is_number(value) and is_number(usual)):
-        return float(not same(value, usual))
-    numbers = [float(x) for x in (usual, *tried) if is_number(x)]
-    return abs(float(value) - float(usual)) / (max(numbers) - min(numbers) or 1)
+def _setting(change: Change, changed: MeasuredGame, usual: MeasuredGame) -> Setting:
+    kept = changed.figure()
+    if changed.own_decisions:
+        kept = usual.plan and changed.following(usual.plan)
+    used = {name: list(changed.used(name)) for name in changed.menus}
+    favourites = {name: options[0].option for name, options in used.items() if options}
+    return Setting(change.name, change.label, changed.figure(), kept, favourites)
 
 
-def _nearest_first(candidates: Iterable[Sequence[Setting]]) -> list[Sequence[Setting]]:
-    return sorted(candidates, key=lambda some: sum(each.distance for each in some))
-
-
-def _measured_with(
-    usual: MeasuredGame, make: Callable[..., Game], some: Sequence[Setting]
-) -> MeasuredGame:
-    if len(some) == 1 and some[0].measured:
-        return some[0].measured
-    grid = {each.name: {each.label: each.value} for each in some}
-    ((_, measured),) = results(make, grid, usual.again)
-    return measured
-
-
-def _try_as_a_fix(verdict: Verdict, some: Sequence[Setting], changed: MeasuredGame) -> None:
+def _try_as_a_fix(verdict: Verdict, some: Sequence[Change], changed: MeasuredGame) -> None:
     """It is the fix of each finding that goes, provided that no new one comes."""
     hopeful = [x for x in verdict.findings if x.fix is None and not _stays(x, changed)]
     if not hopeful:
@@ -154,9 +140,9 @@ def _stays(finding: Finding, changed: MeasuredGame) -> bool:
     return finding.key in {each.key for each in check(changed) if isinstance(each, Finding)}
 
 
-def _in_words(finding: Finding, some: Sequence[Setting], changed: MeasuredGame) -> str:
+def _in_words(finding: Finding, some: Sequence[Change], changed: MeasuredGame) -> str:
     parts = []
-    for name, label, value, usual, *_ in some:
+    for name, label, value, usual, _ in some:
         plain = label is value and isinstance(usual, int | float | str)
         parts.append(f"{name} from {usual} to {label}" if plain else f"{name} to {label}")
     figures, key = f"{measure(changed.goal)} is {gets(changed)}", finding.option

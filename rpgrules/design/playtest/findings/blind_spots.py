@@ -6,7 +6,7 @@ from rpgrules.design.playtest.findings.finding import Remark
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, Worth
 from rpgrules.design.playtest.wording import best_play, chance, listing, number, quoted, sentence
-from rpgrules.rule.words import End
+from rpgrules.rule.words import End, Taken
 from rpgrules.solve.best.goals import Goal
 
 
@@ -22,14 +22,9 @@ def way_out(measured: MeasuredGame) -> Remark | None:
         if forgone is not None:
             name = quoted(forgone.result if isinstance(forgone, End) else forgone)
             gist = f"{quoted(worth.key.option)} is sure to meet the goal, which ignores {name}"
-            return Remark(
-                "follows from the goal",
-                f"{sentence(gist)} That is no flaw in the rule, but this goal cannot judge the "
-                "other options.",
-                "Give the player a reason to go on, with a goal such as "
-                f"{_weighted(goal, forgone, '0.1')}.",
-                gist,
-            )
+            what = "That is no flaw in the rule, but this goal cannot judge the other options."
+            remedy = f"Give the player a reason to go on, with {_weighted(goal, forgone, 0.1)}."
+            return Remark("follows from the goal", f"{sentence(gist)} {what}", remedy, gist)
     return None
 
 
@@ -52,40 +47,46 @@ def is_an_exit(measured: MeasuredGame, worth: Worth) -> bool:
 
 
 def blind_spots(measured: MeasuredGame) -> Iterator[Remark]:
-    """An ending that best play runs into though it need not, and a price that it does not feel."""
-    goal = measured.goal
     tallies, endings = _ignored(measured)
-    ours, best = measured.own_worths, best_play(measured)
-    for end in endings if ours and goal.ending is None else ():
+    for end in endings if measured.own_decisions and measured.goal.ending is None else ():
         share = measured.outcomes().endings().get(end.result)
         if share and share.beyond(1 / 2) and _could_avoid(measured, end, share):
-            name = quoted(end.result)
-            gist = f"{best} ends in {name} in {chance(share)} of games, which the goal ignores"
-            remedy = f"Say what {name} is worth to a player, with a goal such as "
-            remedy += f"{_weighted(goal, end, '-10')}."
-            yield Remark("what the goal ignores", sentence(gist), remedy, gist)
-    for worth in ours:
+            yield _runs_into(measured, end, share)
+    for worth in measured.own_worths:
         if is_an_exit(measured, worth):
-            end = measured.stops(worth.key) or End()
-            rivals = [x for x in endings if x != end]
-            gist = (
-                f"{quoted(worth.key.option)} is not needed, but only because the goal counts "
-                f"{quoted(end.result)} no better than "
-                f"{listing((quoted(x.result) for x in rivals), 'or')}"
-            )
-            weighted = _weighted(goal, end, "0.3" if goal.is_chance else "10")
-            remedy = f"To judge that choice, say what it saves, with a goal such as {weighted}."
-            yield Remark("follows from the goal", sentence(gist), remedy, gist)
+            yield _exit(measured, worth.key, endings)
         elif tallies and measured.costly(worth.loss_without):
-            for name in (x for x in measured.prices(worth.key) if x in tallies):
-                what = sentence(
-                    f"{best} leans on {quoted(worth.key.option)}, which brings "
-                    f"{number(measured.outcomes().mean(name), 3)} {quoted(name)} a game, and the "
-                    f"goal ignores {quoted(name)}"
-                )
-                weighted = _weighted(goal, name, "-0.02" if goal.is_chance else "-1")
-                remedy = f"If that is meant as its price, use a goal such as {weighted}."
-                yield Remark("what the goal ignores", what, remedy)
+            prices = (name for name in measured.prices(worth.key) if name in tallies)
+            yield from (_unfelt_price(measured, worth.key, name) for name in prices)
+
+
+def _runs_into(measured: MeasuredGame, end: End, share: Figure) -> Remark:
+    name, best = quoted(end.result), best_play(measured)
+    gist = f"{best} ends in {name} in {chance(share)} of games, which the goal ignores"
+    remedy = f"Say what {name} is worth to a player, with {_weighted(measured.goal, end, -10)}."
+    return Remark("what the goal ignores", sentence(gist), remedy, gist)
+
+
+def _exit(measured: MeasuredGame, key: Taken, ignored: list[End]) -> Remark:
+    end = measured.stops(key) or End()
+    gist = (
+        f"{quoted(key.option)} is not needed, but only because the goal counts {quoted(end.result)} "
+        f"no better than {listing((quoted(x.result) for x in ignored if x != end), 'or')}"
+    )
+    weighted = _weighted(measured.goal, end, 0.3 if measured.goal.is_chance else 10)
+    remedy = f"To judge that choice, say what it saves, with {weighted}."
+    return Remark("follows from the goal", sentence(gist), remedy, gist)
+
+
+def _unfelt_price(measured: MeasuredGame, key: Taken, tally: str) -> Remark:
+    name, mean = quoted(tally), number(measured.outcomes().mean(tally), 3)
+    what = (
+        f"{best_play(measured)} leans on {quoted(key.option)}, which brings {mean} {name} a game, "
+        f"and the goal ignores {name}"
+    )
+    weighted = _weighted(measured.goal, tally, -0.02 if measured.goal.is_chance else -1)
+    remedy = f"If that is meant as its price, use {weighted}."
+    return Remark("what the goal ignores", sentence(what), remedy)
 
 
 def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
@@ -101,14 +102,14 @@ def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
     return least is not None and least.within(share.value / 2)
 
 
-def _weighted(goal: Goal, subject: str | End, weight: str) -> str:
+def _weighted(goal: Goal, subject: str | End, weight: float) -> str:
     """The goal with one more weight, as it would be typed."""
 
     def typed(x: str | End) -> str:
         return f"End({quoted(x.result)})" if isinstance(x, End) else quoted(x)
 
-    parts = [f"{typed(x)}: {float(n * goal.sign):g}" for x, n in goal.weights]
-    return f"{{{', '.join([*parts, f'{typed(subject)}: {weight}'])}}}"
+    weights = [*((x, n * goal.sign) for x, n in goal.weights), (subject, weight)]
+    return "a goal such as {" + ", ".join(f"{typed(x)}: {float(n):g}" for x, n in weights) + "}"
 
 
 def _ignored(measured: MeasuredGame) -> tuple[list[str], list[End]]:

@@ -26,8 +26,8 @@ FOREGONE = "never happens", "sure thing"
 DIFFICULTY = "too easy", "too hard"
 SURE_CHECKS = "no risk", "no chance"
 OF_AN_OPTION = "dominant option", "useless option"
-BALANCED, UNBALANCED = "balanced", "unbalanced"
-"""The leads of what is said of a choice that is made once."""
+UNBALANCED = "unbalanced"
+"""The lead of a finding about a choice that is made once."""
 
 
 @dataclasses.dataclass(repr=False, eq=False)
@@ -92,3 +92,5 @@ class Remark(NamedTuple):
     remedy: str = ""
     gist: str = ""
     """A few words for the page's opening, if it belongs there."""
+    sound: bool = False
+    """Whether it is good news."""

@@ -9,7 +9,7 @@ from rpgrules.common.exact import Number
 from rpgrules.common.outcomes import key_of
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.blind_spots import is_an_exit
-from rpgrules.design.playtest.findings.finding import BALANCED, UNBALANCED, Finding, Remark
+from rpgrules.design.playtest.findings.finding import UNBALANCED, Finding, Remark
 from rpgrules.design.playtest.measuring.figures import Figure, size_of
 from rpgrules.design.playtest.measuring.measured import (
     BEST,
@@ -107,7 +107,7 @@ def _builds(measured: MeasuredGame, name: str, worths: Sequence[Worth]) -> Said:
         names = listing(quoted(x.option) for x in level)
         figures = listing(f"{quoted(x.option)} gets {gets(measured, always(x))}" for x in level)
         what = f"{_at(measured, name)}, {names} are balanced: {figures}."
-        yield Remark(BALANCED, what, gist="" if trailing else f"{names} are balanced")
+        yield Remark("balanced", what, gist="" if trailing else f"{names} are balanced", sound=True)
 
 
 def _empty(measured: MeasuredGame, name: str, worths: Sequence[Worth]) -> Finding:

@@ -235,12 +235,13 @@ class SampledGame(measured.MeasuredGame):
             return Figure(0, 0, 0, self.runs)
         level = 1 - 0.05 / (1 + len(self._restrictions))
         value, low, high, runs = _paired(self.scores(play), self.scores(other), level)
-        ends = np.array([value, low - self._allowance(value), high + self._allowance(value)])
-        if other == BEST:  # a restriction cannot truly help its side, though the sample may say so
-            side = self._side(play)
-            ends = side * np.minimum(side * (ends - max(side * value, 0) * side), 0)
-        value, low, high = (ends + 0.0).tolist()
-        return Figure(value, low, high, runs)
+        gap = Figure(value, low - self._allowance(value), high + self._allowance(value), runs)
+        if other != BEST:
+            return gap
+        # A restriction cannot truly help its side, though the sample may say so.
+        gain = gap.times(self._side(play))
+        value, low, high = (min(x - max(gain.value, 0), 0) for x in gain[:3])
+        return Figure(value, low, high, runs).times(self._side(play))
 
     def again(self, game: Game, **changes: Any) -> Self:
         question = self.question._replace(runs=self.runs, **changes)

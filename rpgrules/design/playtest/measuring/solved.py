@@ -251,12 +251,12 @@ class SolvedOutcomes(Outcomes):
         self._means: dict[str | Taken | None, Figure | None] = {}
         self._odds: dict[str | None, Odds | None] = {}
 
-    @functools.cached_property
-    def _endings(self) -> Distribution:
-        return self.questions.endings()
-
     def endings(self) -> Mapping[Any, Figure]:
-        return {result: Figure.known(chance) for result, chance in self._endings.items()}
+        return self._endings
+
+    @functools.cached_property
+    def _endings(self) -> Mapping[Any, Figure]:
+        return {result: Figure.known(chance) for result, chance in self.questions.endings().items()}
 
     def moves(self, name: str | Taken) -> bool:
         """Whether a tally is ever added to, or an option ever taken."""

@@ -7,7 +7,6 @@ from rpgrules.common.exact import canonical
 from rpgrules.common.text import decimal, steps_in_words
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.finding import (
-    BALANCED,
     DIFFICULTY,
     FOREGONE,
     KINDS,
@@ -18,15 +17,7 @@ from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import size_of
 from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, barring
-from rpgrules.design.playtest.wording import (
-    chance,
-    gets,
-    listing,
-    measure,
-    number,
-    quoted,
-    sentence,
-)
+from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
 from rpgrules.plan import SIGHT
 from rpgrules.rule.words import End
 from rpgrules.views.document import Block, Heading, Items, Paragraph
@@ -70,9 +61,11 @@ def _described(verdict: Verdict) -> str:
         result, share = max(games.endings().items(), key=lambda pair: pair[1].value)
         if result not in wording.UNFINISHED:
             ends = f"{chance(share)} of games end in {quoted(result)}"
-            return f"{ends}, and a game lasts {number(games.mean(None), 3)} steps on average"
+            return (
+                f"{ends}, and a game lasts {wording.number(games.mean(None), 3)} steps on average"
+            )
         for name in verdict.measured.tallies[:1]:
-            return f"the average {quoted(name)} is {number(games.mean(name))}"
+            return f"the average {quoted(name)} is {wording.number(games.mean(name))}"
     return "there is nothing to choose"
 
 
@@ -95,12 +88,11 @@ def _gists(shown: Sequence[Finding]) -> list[str]:
     groups: dict[str, list[Finding]] = {}
     for each in shown:
         groups.setdefault(each.claim, []).append(each)
-    return [
-        f"{listing(x.name for x in group)} are {claim}"
-        if group[1:] and group[0].name
-        else group[0].gist
-        for claim, group in groups.items()
-    ]
+    gists = []
+    for first, *others in groups.values():
+        names = listing(each.name for each in (first, *others))
+        gists.append(f"{names} are {first.claim}" if others and first.name else first.gist)
+    return gists
 
 
 def _shown(verdict: Verdict) -> list[Finding]:
@@ -141,12 +133,10 @@ def _weightiest(verdict: Verdict) -> str:
 
 def _other_endings(verdict: Verdict) -> str:
     """A sentence on the endings beside the goal's, if there are several."""
-    measured = verdict.measured
+    aim = verdict.measured.goal.ending
     with verdict.part("how a game goes"):
-        others = [
-            x for x in measured.outcomes().endings().items() if End(x[0]) != measured.goal.ending
-        ]
-        if measured.goal.ending and 1 < len(others) <= _IN_THE_OPENING:
+        others = [(x, n) for x, n in verdict.measured.outcomes().endings().items() if End(x) != aim]
+        if aim and 1 < len(others) <= _IN_THE_OPENING:
             others.sort(key=lambda pair: -pair[1].value)
             parts = (f'"{wording.ending_name(x)}" in {chance(share)}' for x, share in others)
             return f"Otherwise it ends {listing(parts)} of games."
@@ -218,9 +208,9 @@ def findings(verdict: Verdict, varied: Varied | None = None) -> Iterator[Block]:
         if verdict.measured.runs:
             text += " A flaw is named only where the sample settles it."
         yield Paragraph(text, lead, SOUND)
-    for lead, what, remedy, _ in verdict.remarks[: wording.ROWS]:
+    for lead, what, remedy, _, sound in verdict.remarks[: wording.ROWS]:
         more = [f"To try: {remedy}"] if remedy else []
-        yield Paragraph(what, sentence(lead), SOUND if lead == BALANCED else "", more)
+        yield Paragraph(what, sentence(lead), SOUND if sound else "", more)
 
 
 def _paragraph(finding: Finding) -> object:
