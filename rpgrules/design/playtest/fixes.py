@@ -91,7 +91,7 @@ def _changes(make: Callable[..., Game], name: str, values: Iterable[Any]) -> Ite
     """The usual value is an argument's default, or the field of a dataclass that is one."""
     defaults = {x: p.default for x, p in inspect.signature(make).parameters.items()}
     owners = (x for x in defaults.values() if dataclasses.is_dataclass(x) and hasattr(x, name))
-    usual = defaults[name] if name in defaults else getattr(next(owners, None), name, None)
+    usual: Any = defaults[name] if name in defaults else getattr(next(owners, None), name, None)
     tried = labelled(name, values)
     numbers = [float(x) for _, x in [(name, usual), *tried] if is_number(x)]
     for label, value in tried:

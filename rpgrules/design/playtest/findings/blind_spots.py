@@ -69,9 +69,10 @@ def _runs_into(measured: MeasuredGame, end: End, share: Figure) -> Remark:
 
 def _exit(measured: MeasuredGame, key: Taken, ignored: list[End]) -> Remark:
     end = measured.stops(key) or End()
+    rivals = listing((quoted(x.result) for x in ignored if x != end), "or")
     gist = (
-        f"{quoted(key.option)} is not needed, but only because the goal counts {quoted(end.result)} "
-        f"no better than {listing((quoted(x.result) for x in ignored if x != end), 'or')}"
+        f"{quoted(key.option)} is not needed, but only because the goal counts "
+        f"{quoted(end.result)} no better than {rivals}"
     )
     weighted = _weighted(measured.goal, end, 0.3 if measured.goal.is_chance else 10)
     remedy = f"To judge that choice, say what it saves, with {weighted}."
@@ -108,8 +109,8 @@ def _weighted(goal: Goal, subject: str | End, weight: float) -> str:
     def typed(x: str | End) -> str:
         return f"End({quoted(x.result)})" if isinstance(x, End) else quoted(x)
 
-    weights = [*((x, n * goal.sign) for x, n in goal.weights), (subject, weight)]
-    return "a goal such as {" + ", ".join(f"{typed(x)}: {float(n):g}" for x, n in weights) + "}"
+    weights = [*((x, float(n * goal.sign)) for x, n in goal.weights), (subject, weight)]
+    return "a goal such as {" + ", ".join(f"{typed(x)}: {n:g}" for x, n in weights) + "}"
 
 
 def _ignored(measured: MeasuredGame) -> tuple[list[str], list[End]]:
