@@ -96,7 +96,8 @@ class Odds(ABC):
                 "ask map(lambda x: x in these).chance(True). For a roll of a pool, give a tuple"
             )
         outcome = canonical(outcome)
-        if (chance := self._chance(outcome)) is not None:
+        chance = self._chance(outcome)
+        if chance is not None:
             return chance
         if callable(outcome) and not is_formula(outcome):
             raise TypeError(

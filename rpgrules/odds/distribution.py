@@ -28,7 +28,7 @@ from rpgrules.common.exact import (
     ratio,
 )
 from rpgrules.common.limits import check_size
-from rpgrules.common.outcomes import PLAIN, End, clash, named_parts, parts, same
+from rpgrules.common.outcomes import PLAIN, End, parts, same
 from rpgrules.common.spelling import likely_meant
 from rpgrules.common.surroundings import applied
 from rpgrules.common.text import brief
@@ -39,9 +39,9 @@ from rpgrules.odds.derived_tails import Rescaled, Sum
 from rpgrules.odds.faces import Icons, Outcome, Test, as_test, ordered
 from rpgrules.odds.language.evaluation import odds_of
 from rpgrules.odds.language.readings import parsed
-from rpgrules.odds.mistakes import check_faces, check_outcome
+from rpgrules.odds.mistakes import check_alike, check_faces, check_outcome
 from rpgrules.odds.rounding import check_mean, check_share, reaches
-from rpgrules.odds.series import Series, either, refuse_endless
+from rpgrules.odds.series import Series, either, refuse_endless, terms_of, weights_of
 from rpgrules.odds.tails import Tail
 
 _MOST_COMPARED = 500
@@ -62,7 +62,7 @@ _ROLL_THEM = (
 )
 
 
-def _operator(op: Operation) -> Callable[[Distribution, object], Distribution]:
+def _operator(op: Operation) -> Callable[[Any, object], Any]:
     def method(self: Distribution, other: object) -> Any:
         return self._combine(op, other)
 
@@ -85,7 +85,8 @@ def _holds_dice(outcome: Outcome) -> bool:
 
 
 def _dice_in_place(outcome: Outcome, asked: Outcome) -> Iterator[tuple[Odds, Outcome]]:
-    if isinstance(outcome := adopted(outcome), Odds):
+    outcome = adopted(outcome)
+    if isinstance(outcome, Odds):
         if not isinstance(adopted(asked), Odds):
             yield outcome, asked
     elif type(outcome) is End and type(asked) is not End:
@@ -212,20 +213,21 @@ class Distribution(_Roll, Mapping[Outcome, Number]):
             if type(outcome) is not int and type(outcome) is not str:
                 check_exact("An outcome", outcome)
                 outcome = canonical(outcome)
-                if (first := firsts.setdefault(outcome, outcome)) is not outcome:
-                    if cause := clash(named := named_parts(first), named_parts(outcome)):
-                        raise ValueError(cause)
-                    firsts[outcome] = first if named else outcome
+                check_alike(outcome, firsts)
             weights[outcome] = weights.get(outcome, 0) + weight
         if not weights:
             raise ValueError("weights must give at least one outcome a weight above 0")
+        self._hold(weights)
+
+    def _hold(self, weights: FaceWeights) -> Distribution:
         with contextlib.suppress(TypeError):  # outcomes that have no order keep the one given
             weights = {outcome: weights[outcome] for outcome in sorted(weights)}
-        if all(type(weight) is int for weight in weights.values()):
+        if {int}.issuperset(map(type, weights.values())):
             common = math.gcd(*weights.values())
             if common > 1:
                 weights = {outcome: weight // common for outcome, weight in weights.items()}
         self._weights, self._total = weights, sum(weights.values())
+        return self
 
     def __getitem__(self, outcome: Outcome) -> Number:
         return ratio(self._weights[canonical(outcome)], self._total)
@@ -376,13 +378,15 @@ class Distribution(_Roll, Mapping[Outcome, Number]):
         return Listing(dict(self.items()), {})
 
     def _series(self) -> Series | None:
-        return Series.of(self._weights) if arithmetic.span(self._weights) else None
+        return Series.of(self._weights) if arithmetic.span(self._weights) < math.inf else None
 
     def _combine(self, op: Operation, other: object) -> Any:
         other = _operand(other)
         if is_number(other) or isinstance(other, Icons):
             other = Distribution({other: 1})
         if isinstance(other, Distribution):
+            if op is operator.add and arithmetic.are_dense(self._weights, other._weights):
+                return from_bare(arithmetic.dense_sum(self._weights, other._weights))
             return self._of(arithmetic.paired(op, self._weights, other._weights))
         if isinstance(other, Endless) and op in (operator.add, operator.mul):
             return op(other, self)
@@ -394,17 +398,9 @@ class Distribution(_Roll, Mapping[Outcome, Number]):
     def __abs__(self) -> Distribution:
         return self.map(abs)
 
-    def __add__(self, other: object) -> Any:
-        return self._combine(operator.add, other)
-
-    def __mul__(self, other: object) -> Any:
-        return self._combine(operator.mul, other)
-
-    def __floordiv__(self, other: object) -> Any:
-        return self._combine(operator.floordiv, other)
-
-    __radd__ = __add__
-    __rmul__ = __mul__
+    __add__ = __radd__ = _operator(operator.add)
+    __mul__ = __rmul__ = _operator(operator.mul)
+    __floordiv__ = _operator(operator.floordiv)
     __truediv__ = _operator(_divide)
     __rtruediv__ = _operator(lambda a, b: _divide(b, a))
     __rfloordiv__ = _operator(lambda a, b: b // a)
@@ -531,7 +527,11 @@ def _number(value: fmpq) -> Number:
 def from_bare(odds: BareOdds) -> Odds:
     """Weights or a series, as the odds that a user holds."""
     odds = arithmetic.settled(odds)
-    return _ClosedForm(odds) if isinstance(odds, Series) else Distribution._of(odds.items())
+    if isinstance(odds, Series):
+        return _ClosedForm(odds)
+    if {int}.issuperset(map(type, odds)):  # which need no checking
+        return Distribution.__new__(Distribution)._hold(odds)
+    return Distribution._of(odds.items())
 
 
 def finite(roll: Odds, needed_for: str) -> Distribution:
@@ -635,12 +635,12 @@ def _rolled(part: Outcome) -> Odds:
 
 def repeated(count: int, roll: Odds) -> Odds:
     """The sum of so many separate rolls."""
+    if isinstance(roll, Distribution) and arithmetic.span(roll._weights) < _SPARSEST * len(roll):
+        low, terms = terms_of(roll._weights)
+        check_size("This sum", count * terms.degree() + 1, count * (roll._total - 1).bit_length())
+        return from_bare(weights_of(low * count, terms**count))
     if isinstance(roll, _ClosedForm):
         return from_bare(roll._whole**count)
-    if isinstance(roll, Distribution):
-        span = arithmetic.span(roll._weights)
-        if span and span < _SPARSEST * len(roll):
-            return from_bare(Series.of(roll._weights) ** count)
     if count == 0:
         has_icons = isinstance(roll, Distribution) and isinstance(next(iter(roll)), Icons)
         return Distribution({Icons() if has_icons else 0: 1})

@@ -1,12 +1,23 @@
-"""Errors for an outcome or a face that is missing only because of how it is written."""
+"""Errors for an outcome or a face that is written wrongly."""
 
 from collections.abc import Collection, Sized
 
 from rpgrules.common.exact import is_number
-from rpgrules.common.outcomes import NEVER, End, parts
+from rpgrules.common.outcomes import NEVER, End, clash, named_parts, parts
 from rpgrules.common.spelling import likely_meant, spelling
 from rpgrules.common.text import brief
 from rpgrules.odds.faces import Icons, Outcome, each_face
+
+
+def check_alike(outcome: Outcome, firsts: dict[Outcome, Outcome]) -> None:
+    """Refuse an outcome that equals one of the `firsts`, but stands for something else."""
+    first = firsts.setdefault(outcome, outcome)
+    if first is not outcome:
+        named = named_parts(first)
+        cause = clash(named, named_parts(outcome))
+        if cause:
+            raise ValueError(cause)
+        firsts[outcome] = first if named else outcome
 
 
 def _is_compound(value: Outcome) -> bool:

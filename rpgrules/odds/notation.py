@@ -81,25 +81,21 @@ def pool(*rolls: object, tabletop: str | None = None) -> Pool:
 
 def _pool(rolls: tuple[object, ...], tabletop: str | None) -> Pool:
     members: list[tuple[Odds, int]] = []
-    count = None
-    for roll in rolls:
-        if is_number(roll):
-            if count is not None:
-                raise ValueError(f'Each number must be followed by dice, as in pool({count}, "d6")')
-            count = checks.whole("the number of dice", roll, 0)
-            continue
-        copies = 1 if count is None else count
-        if isinstance(roll, DicePool):
-            members += [(die, n * copies) for die, n in roll._dice.items()]
-        elif not isinstance(roll, str):
-            members.append((as_roll(roll), copies))
-        elif count is None:
+    left = iter(rolls)
+    for roll in left:
+        if isinstance(roll, str):
             members += _dice_in(roll, tabletop)
+            continue
+        count = 1
+        if is_number(roll):
+            count, roll = checks.whole("the number of dice", roll, 0), next(left, None)
+            if roll is None or is_number(roll):
+                raise ValueError(f'Each number must be followed by dice, as in pool({count}, "d6")')
+        if isinstance(roll, DicePool):
+            members += [(die, n * count) for die, n in roll._dice.items()]
         else:
-            members.append((dice(roll, tabletop), count))
-        count = None
-    if count is not None:
-        raise ValueError(f'Each number must be followed by dice, as in pool({count}, "d6")')
+            die = dice(roll, tabletop) if isinstance(roll, str) else as_roll(roll)
+            members.append((die, count))
     return DicePool(members)
 
 

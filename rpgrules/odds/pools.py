@@ -13,7 +13,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from rpgrules.common import checks
 from rpgrules.common.exact import canonical, is_number
 from rpgrules.common.limits import check_size
-from rpgrules.common.outcomes import clash, named_parts
 from rpgrules.common.surroundings import applied
 from rpgrules.common.text import brief
 from rpgrules.odds import dealing, uniform
@@ -29,7 +28,7 @@ from rpgrules.odds.distribution import (
 )
 from rpgrules.odds.faces import Outcome, as_test, ordered
 from rpgrules.odds.keeping import kept_dealt, kept_sum
-from rpgrules.odds.mistakes import check_faces
+from rpgrules.odds.mistakes import check_alike, check_faces
 
 SortedFaces = tuple[Outcome, ...]
 """The faces of one roll of a pool, lowest first."""
@@ -114,9 +113,8 @@ class Pool(Handful):
             return tuple(sorted((*sizes, count), reverse=True)) if count > 1 else sizes
 
         none: tuple[int, ...] = ()
-        return Distribution._of(
-            dealing.fold(self._dealer(), none, lambda sizes, _, n: add(sizes, n)).items()
-        )
+        weights = dealing.fold(self._dealer(), none, lambda sizes, _, n: add(sizes, n))
+        return Distribution._of(weights.items())
 
     def map(self, f: Callable[[SortedFaces], Outcome]) -> Distribution:
         """`f` of the sorted tuple of faces, lowest first.
@@ -200,9 +198,8 @@ class DicePool(Pool):
             return sum(others, first)
         if low == high or all(isinstance(die, Distribution) for die in self._dice):
             return super()._between(low, high)
-        return from_bare(
-            kept_sum([(series_of(die), n) for die, n in self._dice.items()], low, high)
-        )
+        dice = [(series_of(die), n) for die, n in self._dice.items()]
+        return from_bare(kept_sum(dice, low, high))
 
 
 class Deck:
@@ -220,9 +217,8 @@ class Deck:
         copies: Counter[Outcome] = Counter()
         firsts: dict[Outcome, Outcome] = {}
         for card, n in cards.items() if isinstance(cards, Mapping) else ((x, 1) for x in cards):
-            first = firsts.setdefault(card := canonical(card), card)
-            if first is not card and (cause := clash(named_parts(first), named_parts(card))):
-                raise ValueError(cause)
+            card = canonical(card)
+            check_alike(card, firsts)
             copies[card] += checks.whole(f"the copies of {brief(card)}", n, 0)
             check_size("This deck", len(copies))
         self._hold({card: copies[card] for card in ordered(copies)})
@@ -249,7 +245,8 @@ class Deck:
 
     def draw(self, n: int = 1) -> Pool:
         """A hand of `n` cards, as a pool. Raises ValueError if the deck has fewer."""
-        if (n := checks.whole("n", n, 0)) > len(self):
+        n = checks.whole("n", n, 0)
+        if n > len(self):
             raise ValueError(
                 f"Cannot draw {n} from a deck of {len(self)}: shuffle cards back first"
             )

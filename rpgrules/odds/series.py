@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NoReturn
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz_poly
 
 from rpgrules.common.limits import check_size
 from rpgrules.common.surroundings import applied
@@ -43,19 +43,19 @@ class Series:
     def __init__(
         self, top: fmpq_poly, up: fmpq_poly = _ONE, down: fmpq_poly = _ONE, shift: int = 0
     ) -> None:
-        zeros = next((power for power in range(len(top)) if top[power]), 0)
-        self._top, self._shift = top.right_shift(zeros), shift + zeros
-        self._up, self._down = up, down
-        self.low: int | None = None if down.degree() else self._shift
+        if top and not top[0]:
+            zeros = next(power for power in range(len(top)) if top[power])
+            top, shift = top.right_shift(zeros), shift + zeros
+        self._top, self._up, self._down, self._shift = top, up, down, shift
+        self.low: int | None = None if down.degree() else shift
         self.high: int | None = None if up.degree() else shift + top.degree() - down.degree()
+        self.is_endless = self.low is None or self.high is None
 
     @classmethod
     def of(cls, weights: Mapping[int, int]) -> Series:
         """From the weight of each outcome."""
-        low, high, total = min(weights), max(weights), sum(weights.values())
-        check_size("This distribution", high - low + 1, total.bit_length())
-        top = fmpq_poly([weights.get(n, 0) for n in range(low, high + 1)], total)
-        return cls(top, shift=int(low))
+        low, terms = terms_of(weights)
+        return cls(fmpq_poly(terms, terms(1)), shift=low)
 
     @classmethod
     def fitted(cls, chances: Callable[[int], Iterable[fmpq]], order: int, lead: int) -> Series:
@@ -72,10 +72,9 @@ class Series:
 
     def weights(self, needed_for: str = "This") -> dict[int, int]:
         """The weight of each outcome. Raises TypeError if there is a tail."""
-        if self.low is None or self.high is None:
+        if self.is_endless:
             refuse_endless(needed_for)
-        terms = (self._top // (self._up * self._down)).numer().coeffs()
-        return {n: int(weight) for n, weight in enumerate(terms, self.low) if weight}
+        return weights_of(self._shift, self._top.numer())
 
     @property
     def mass(self) -> fmpq:
@@ -281,6 +280,18 @@ def only(outcome: int, chance: fmpq | int = 1) -> Series:
 def either(cases: Iterable[Series]) -> Series:
     """Any one of some cases."""
     return sum(cases, only(0, chance=0))
+
+
+def terms_of(weights: Mapping[int, int]) -> tuple[int, fmpz_poly]:
+    """The lowest outcome, and the weights from there up as a polynomial."""
+    low, high = int(min(weights)), max(weights)
+    check_size("This distribution", high - low + 1, sum(weights.values()).bit_length())
+    return low, fmpz_poly([weights.get(n, 0) for n in range(low, high + 1)])
+
+
+def weights_of(low: int, terms: fmpz_poly) -> dict[int, int]:
+    """The other way round. The terms may all be negative, over a negative denominator."""
+    return {n: abs(weight) for n, weight in enumerate(map(int, terms.coeffs()), low) if weight}
 
 
 def _bits(polynomial: fmpq_poly) -> int:

@@ -110,8 +110,10 @@ class Tail(Odds):
             beyond = not reaches(q * (1 + _CLEARLY), self._later((self._low or 0) - 1), never)
         else:
             beyond = q >= 1 - never
-        if beyond and ((last := self._high()) is None or not reached(last)):
-            return sympy.oo
+        if beyond:
+            last = self._high()
+            if last is None or not reached(last):
+                return sympy.oo
         low = high = self._low or 0
         while reached(low):
             low -= 1 + high - low

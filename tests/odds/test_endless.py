@@ -32,6 +32,10 @@ def test_opposed_exploding_dice():
         assert float(ours.at_most(n)) == pytest.approx(float(near.probability("<=", n)), abs=1e-12)
 
 
+def test_a_far_target_is_tested_without_listing_what_lies_below():
+    assert dice("(d6!)>=60001").mean() == Rational(1, 6**10_000)
+
+
 def test_subtracting_and_multiplying():
     assert (10 - dice("d6!")).at_most(3) == Rational(1, 6)
     assert (10 - dice("d6!")).quantile(1) == 9

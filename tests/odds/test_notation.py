@@ -1,4 +1,5 @@
 import itertools
+import re
 from collections import Counter
 
 import icepool
@@ -89,3 +90,10 @@ def test_the_limit_is_adjustable(monkeypatch):
     monkeypatch.setattr(limits, "dice", 10)
     with pytest.raises(TooLarge):
         d(12)
+
+
+def test_a_plain_roll_is_read_with_no_regular_expression(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(re, "_compile", None)
+        roll = dice("7d12kh3+2d4!-11")
+    assert roll == dice("7d12kh3") + "2d4!" - 11

@@ -33,7 +33,7 @@ from rpgrules.odds.language.tree import (
     all_dice,
     has,
 )
-from rpgrules.odds.series import Series, either, refuse_endless
+from rpgrules.odds.series import Series, either, only, refuse_endless
 
 # A rolled number of dice makes one sum for each number. These bound the terms and bits of them all.
 _TERMS_PER_SIDE, _SPARE_SIDES, _BITS_PER_DIE = 20, 9, 3
@@ -166,7 +166,8 @@ def _remainder(a: BareOdds, b: BareOdds) -> FaceWeights:
 
 def _compared(difference: BareOdds, comparison: str) -> FaceWeights:
     if isinstance(difference, Series):  # only its sign matters
-        difference = difference.raised_to(-1).capped(1).weights()
+        below, up_to = difference.at_most(-1), difference.at_most(0)
+        difference = (only(-1, below) + only(0, up_to - below) + only(1, 1 - up_to)).weights()
     return mapped(lambda n: int(COMPARISONS[comparison](n, 0)), difference)
 
 

@@ -118,6 +118,7 @@ def _scored_faces(die: BareOdds, scoring: Modifiers) -> FaceWeights:
 def _worth(modifiers: Modifiers) -> Callable[[int], int]:
     """What a face adds, under modifiers that roll nothing."""
 
+    @functools.cache
     def worth(face: int) -> int:
         score = face
         for modifier in modifiers:

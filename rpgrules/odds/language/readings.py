@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from rpgrules.odds.language.evaluation import check_cost
 from rpgrules.odds.language.parser import Ambiguous, Parser
 from rpgrules.odds.language.scanner import cleaned
-from rpgrules.odds.language.tabletops import AVRAE, RULEBOOK, TOOLS, Pitfall, advice_on
+from rpgrules.odds.language.tabletops import AVRAE, RULEBOOK, TOOLS, X_AND_DIGIT, Pitfall, advice_on
 from rpgrules.odds.language.tree import all_dice
 from rpgrules.odds.language.wording import in_words, listed
 
@@ -21,7 +21,7 @@ _REPEAT = Pitfall(
 )
 _AMBIGUOUS = (
     Pitfall(
-        "k",
+        "k< k>",
         r"k\s*[<>]",
         "k before a comparison may keep one die, or all that pass. Write kh1 to keep one",
     ),
@@ -41,7 +41,7 @@ _AMBIGUOUS = (
         "cs on one die may count a success, or only mark a critical. For the roll, leave it out",
     ),
     Pitfall(
-        "x",
+        f"xd {X_AND_DIGIT}",
         r"(\d*d[\d%f][\w!]*?)\s*(?<!ma)x\s*(\d*d\d+|\d++(?![a-z=]))",
         r"x may multiply or explode. Write \1*\2 to multiply, or ! to explode",
     ),
@@ -52,7 +52,7 @@ _AMBIGUOUS = (
         r"add dice as in d\2*10+d\2",
     ),
     Pitfall(
-        "<= >=",
+        "!< !> p< p> x< x> e< e> o< o>",
         r"(?:!p?|[xe]o?)\s*[<>]=\s*\d+d\d",
         "the comparison may say which faces explode, or test one roll against another. Put each "
         "roll in brackets, or write a drop as dl",

@@ -22,7 +22,10 @@ class Pitfall(NamedTuple):
     """A way of writing that is refused."""
 
     signs: str
-    """Between spaces, pieces of which any match holds one. Without one, nothing is compiled."""
+    """Between spaces, pieces of which any match holds one, spaces aside.
+
+    They are looked for first, since compiling the pattern takes longer than most rolls.
+    """
     pattern: str
     advice: str
     """It may name the pattern's groups."""
@@ -30,8 +33,9 @@ class Pitfall(NamedTuple):
 
 def advice_on(text: str, pitfalls: Iterable[Pitfall]) -> str:
     """The advice of the first pitfall that some text falls into, or ""."""
+    squeezed = "".join(text.split())
     for signs, pattern, advice in pitfalls:
-        match = any(sign in text for sign in signs.split()) and re.search(pattern, text)
+        match = any(sign in squeezed for sign in signs.split()) and re.search(pattern, text)
         if match:
             return match.expand(advice)
     return ""
@@ -97,6 +101,7 @@ _XS = {"x": "explode", "xo": "once"}
 _TESTS = _same(">=", "<=", ">", "<", "=")
 _FATE = range(-1, 2)
 _ROUNDING = ("floor", "ceil", "round", "abs")
+X_AND_DIGIT = "x0 x1 x2 x3 x4 x5 x6 x7 x8 x9"
 _SAME_DICE = r"[^-+*/%(){}, ]*?"
 
 RULEBOOK = Tabletop(
@@ -114,7 +119,7 @@ RULEBOOK = Tabletop(
     counts=True,
     together=(*REROLLS, "explode"),
     refused=(
-        Pitfall("x", r"x\d+=", "only Foundry limits explosions"),
+        Pitfall(X_AND_DIGIT, r"x\d+=", "only Foundry limits explosions"),
         Pitfall("}cs", r"\{[^,]*\}cs", "only Foundry has {}cs"),
     ),
     dice={"%": range(1, 101), "f": _FATE},
