@@ -31,18 +31,18 @@ def eliminate(diagonal: list[Weight], rows: list[Row], one: Weight) -> Solver:
     diagonal = [w * one for w in diagonal]
     rows = [{j: w * one for j, w in row.items()} for row in rows]
     # Bareiss's method. A row is scaled up to the latest pivot only when it is next needed, so
-    # `level` holds the pivot that each was last divided by.
+    # `divisors` holds the pivot that each was last divided by.
     last: Weight = 1
-    level = [last] * size
-    script = []  # for each pivot: its row, that row's level, and what was done to other rows
+    divisors = [last] * size
+    script = []  # for each pivot: its row, that row's divisor, and what was done to other rows
     for done, (k, users) in enumerate(progress(order, "Solving"), 1):
         if whole and done % 256 == 0:
             check_memory(size + sum(map(len, rows)), last.bit_length() * size // done)
-        row, behind = rows[k], level[k]
+        row, behind = rows[k], divisors[k]
         if behind is not last:
             row = rows[k] = {j: w * last // behind for j, w in row.items()}
             diagonal[k] = diagonal[k] * last // behind
-        changes = [(i, rows[i].pop(k), level[i]) for i in users]
+        changes = [(i, rows[i].pop(k), divisors[i]) for i in users]
         script.append((k, behind, changes))
         last = diagonal[k]
         for i, factor, behind in changes:
@@ -50,7 +50,7 @@ def eliminate(diagonal: list[Weight], rows: list[Row], one: Weight) -> Solver:
             diagonal[i] = (last * diagonal[i] - new.pop(i, 0)) // behind
             for j, w in rows[i].items():
                 new[j] = new[j] + last * w if j in new else last * w
-            rows[i], level[i] = {j: w // behind for j, w in new.items()}, last
+            rows[i], divisors[i] = {j: w // behind for j, w in new.items()}, last
 
     def solve(rhs: list[Weight]) -> tuple[list[Weight], Weight]:
         last: Weight = 1

@@ -70,6 +70,12 @@ class Moves(NamedTuple):
         return Moves(self.total, leaves, choices, self.gains)
 
 
+Part = dict[int, Moves]
+"""The moves of some states, such as those of one component."""
+Strategy = dict[int, Picks]
+"""The picks of some states."""
+
+
 def branch_count(shape: Shape) -> int:
     """With the one that the step starts in."""
     return shape.choices[0].branches.stop if shape.choices else 1

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Sequence
 
 from rpgrules.common.exact import Number, Weight
-from rpgrules.common.lazy import Lazy
 from rpgrules.common.text import brief
 from rpgrules.common.tracebacks import warn
 from rpgrules.rule.words import Option, RuleError, fault
@@ -14,6 +13,7 @@ from rpgrules.solve.best.backup import Picks, reached
 from rpgrules.solve.best.lookup_policy import Moment, Point, Tabled
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.methods import solve
+from rpgrules.solve.best.policy_iteration import pays
 from rpgrules.solve.best.unbounded import INFINITY, MINUS_INFINITY, Infinite, Unbounded, Unsettled
 from rpgrules.solve.precision import Imprecise, answer
 from rpgrules.solve.secrets.mixed_play import MixedPlay
@@ -64,10 +64,8 @@ def best_value(mdp: Mdp, exact: bool) -> Number | None:
 
 def _pays_in_a_loop(mdp: Mdp) -> bool:
     moves = mdp.moves
-    for part in map(set, loops(Lazy(len(moves), lambda state: moves[state].targets))):
-        if any(x > 0 and to in part for state in part for _, to, x, _ in moves[state].leaves):
-            return True
-    return False
+    parts = loops([step.targets for step in moves])
+    return any(pays({state: moves[state] for state in part}) for part in parts)
 
 
 class BestPlay(Tabled):
@@ -80,12 +78,12 @@ class BestPlay(Tabled):
         self.value = self.number(self.solution.top, self.solution.bottom, mdp.won(0))
         self.worths = functools.lru_cache(_AT_HAND)(self.solution.worths)
         self._amended: dict[Moment, Picks] = {}
-        self._doubt_level()
+        self._warn_of_swings()
 
-    def _doubt_level(self) -> None:
-        level = self.solution.level
-        for (_, state), _ in self.visited(everywhere=False) if level else ():
-            if state in level:
+    def _warn_of_swings(self) -> None:
+        swinging = self.solution.swinging
+        for (_, state), _ in self.visited(everywhere=False) if swinging else ():
+            if state in swinging:
                 warn(
                     f"From state {brief(self.model.states[state])}, play could go on for ever with "
                     f"{self.goal.label} going up and down, and be better off than by stopping. "

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Container, Iterable, Mapping
 
 from rpgrules.solve.algebra.components import components
-from rpgrules.solve.best.backup import Moves, Picks
+from rpgrules.solve.best.backup import Moves, Part, Picks, Strategy
 
 _POCKET = 30  # states; a search any further costs more than it is likely to save
 
@@ -49,7 +49,7 @@ def _pocket(start: int, onward: dict[int, set[int]], group: dict[int, int]) -> l
 class Routes:
     """The moves of one component's states."""
 
-    def __init__(self, moves: dict[int, Moves]) -> None:
+    def __init__(self, moves: Part) -> None:
         self.moves = moves
         self._sources: dict[int, set[int]] = {state: set() for state in moves}
         for state, step in moves.items():
@@ -57,9 +57,9 @@ class Routes:
                 if target in moves:
                     self._sources[target].add(state)
 
-    def idling(self) -> dict[int, Picks]:
+    def idling(self) -> Strategy:
         """The states from which play can stay in the component for ever with no reward, and how."""
-        idle: dict[int, Picks] = dict.fromkeys(self.moves, ())
+        idle: Strategy = dict.fromkeys(self.moves, ())
         queue = set(idle)
         while queue:
             state = queue.pop()
@@ -111,9 +111,7 @@ class Routes:
                 entered |= safe.intersection(options)
         return {target for branch, target, _, _ in moves.leaves if branch in entered}
 
-    def escapes(
-        self, allowed: Mapping[int, Container[int]], done: Iterable[int] = ()
-    ) -> dict[int, Picks]:
+    def escapes(self, allowed: Mapping[int, Container[int]], done: Iterable[int] = ()) -> Strategy:
         """Picks among `allowed` that may lead out of the component, or to `done`."""
         stuck = self.moves.keys() - done
         found, queue = {}, [state for state in allowed if state in stuck]

@@ -11,7 +11,7 @@ from flint import fmpq
 from rpgrules.common.exact import Weight
 from rpgrules.common.lazy import Lazy
 from rpgrules.solve.algebra.components import loops
-from rpgrules.solve.best.backup import Moves, back_up, taken
+from rpgrules.solve.best.backup import Moves, Picks, back_up, moves_of, taken
 from rpgrules.solve.best.end_components import Routes, safe_branches
 from rpgrules.solve.best.policy_iteration import Valued, plan_to_end
 from rpgrules.solve.best.unbounded import MINUS_INFINITY, Unbounded
@@ -46,11 +46,11 @@ def plan_in_floats(moves: list[Moves], won: int = 0) -> Valued:
     raise Imprecise
 
 
-def _loss(step: Moves, picks: tuple[int, ...]) -> Moves:
+def _loss(step: Moves, picks: Picks) -> Moves:
     """A step with its choices made, and its rewards turned round."""
     branches = taken(step.choices, picks)
     leaves = [(0, target, -reward, w) for b, target, reward, w in step.leaves if b in branches]
-    return Moves(step.total, leaves, [], [sum(reward * w for _, _, reward, w in leaves)])
+    return moves_of(step.total, leaves, choices=[], size=1)
 
 
 def proven_ceiling(moves: list[Moves], near: dict[int, Weight], margin: float) -> float:
@@ -62,11 +62,8 @@ def proven_ceiling(moves: list[Moves], near: dict[int, Weight], margin: float) -
         leaves = []
         for branch, target, reward, w in step.leaves:
             free = not reward and stalls.get(state, -1) == stalls.get(target)
-            if not (
-                free
-                or near.get(state, MINUS_INFINITY) is MINUS_INFINITY
-                or near[target] is MINUS_INFINITY
-            ):
+            finite = MINUS_INFINITY not in (near.get(state, MINUS_INFINITY), near.get(target))
+            if finite and not free:
                 reward += margin * (abs(reward) + abs(near[target])) + _TINY
             leaves.append((branch, target, reward, w))
         return step.with_leaves(leaves)
@@ -80,10 +77,8 @@ def proven_ceiling(moves: list[Moves], near: dict[int, Weight], margin: float) -
         s: v if v is MINUS_INFINITY else fmpq(*v.as_integer_ratio()) for s, v in values.items()
     }
     for state, value in exact.items():
-        if (
-            value is not MINUS_INFINITY
-            and back_up(moves[state], exact)[0][0] > value * moves[state].total
-        ):
+        step = moves[state]
+        if value is not MINUS_INFINITY and back_up(step, exact)[0][0] > value * step.total:
             raise Imprecise
     return float(values[0])
 

@@ -32,7 +32,7 @@ class Solution(NamedTuple):
     """None where no play is at that time."""
     worths: Callable[[int | None, int], tuple[list[Weight], Weight]]
     """Each branch's rewards, times its chance, as numerators over one denominator."""
-    level: Collection[int] = ()
+    swinging: Collection[int] = ()
     """As in `Valued`."""
 
 

@@ -52,15 +52,15 @@ def _to_the_end(mdp: Mdp, exact: bool) -> Solution:
                 raise
     moves = _listed(mdp)
     if exact:
-        values, plan, level = (plan_against if mdp.opposed else plan_to_end)(moves)
+        values, plan, swinging = (plan_against if mdp.opposed else plan_to_end)(moves)
     else:
-        values, plan, level = plan_in_floats(moves, mdp.won(0))
+        values, plan, swinging = plan_in_floats(moves, mdp.won(0))
 
     def worths(_: int | None, state: int) -> tuple[list[Weight], Weight]:
         step = moves[state] if exact else moves[state].in_floats()
         return back_up(step, values)[0], step.total
 
-    return Solution(values[0], 1, lambda _, state: plan.get(state), worths, level)
+    return Solution(values[0], 1, lambda _, state: plan.get(state), worths, swinging)
 
 
 def _is_large(mdp: Mdp) -> bool:

@@ -10,13 +10,14 @@ the player's best reply a ceiling. If the two differ, the tiny chance is made ti
 """
 
 import contextlib
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from flint import fmpq
 
 from rpgrules.common.exact import Weight
-from rpgrules.solve.best.backup import Moves, Picks, back_up, improved
-from rpgrules.solve.best.end_components import Routes
+from rpgrules.solve.best.backup import Moves, Part, Strategy, back_up, improved
 from rpgrules.solve.best.policy_iteration import (
     FLOATS_FROM,
     NO_HEAD_START,
@@ -27,6 +28,8 @@ from rpgrules.solve.best.policy_iteration import (
 )
 from rpgrules.solve.best.unbounded import INFINITY, Infinite, Unbounded, Unsettled
 
+T = TypeVar("T")
+
 # Play is cut short once in this many steps. The first suits floats, and nearly always does. The
 # last tells apart values that differ in the 400th digit.
 _PATIENCES = 2**24, 2**64, 2**256, 2**1500
@@ -34,44 +37,35 @@ _SLACK = 1e-12  # share of a value in floats that could be rounding
 _ROUGH_ROUNDS = 100  # rounding could keep iteration in floats going; a dozen rounds is usual
 _OVER = -1  # where play goes when it is cut short
 
-Part = dict[int, Moves]
-Strategy = dict[int, Picks]
-
 
 def plan_against(moves: list[Moves]) -> Valued:
     """As `plan_to_end`, for moves in which the opponent has choices."""
-
-    def solve_loop(part: Part, solved: Valued) -> None:
-        exits = {t for step in part.values() for t in step.targets} - part.keys()
-        values, policy = _solve(part, {state: solved.values[state] for state in exits})
-        solved.values.update(values)
-        solved.plan.update(policy)
-
-    return by_components(moves, solve_loop, fmpq())
+    return by_components(moves, _solve_loop, fmpq())
 
 
-def _solve(part: Part, exits: dict[int, Weight]) -> tuple[dict[int, Weight], Strategy]:
-    """One component's values, and picks with which each side makes sure of them."""
+def _solve_loop(part: Part, solved: Valued) -> None:
+    """Add one component's values, and picks with which each side makes sure of them."""
+    targets = {target for step in part.values() for target in step.targets}
+    exits = {state: solved.values[state] for state in targets - part.keys()}
     for policy in _suggestions(part, exits):
         values = _assured(part, exits, policy, opposed=False)
         if values == _assured(part, exits, policy, opposed=True):
             break
     else:
         raise Unsettled
-    firsts = {state: back_up(step, exits | values)[1] for state, step in part.items()}
+    solved.values.update(values)
+    firsts = {state: back_up(step, solved.values)[1] for state, step in part.items()}
     for opposed in (False, True):  # among equals the first listed, unless that would stall
-        plain = {
-            state: tuple(
-                first if choice.opposed == opposed else pick
-                for choice, first, pick in zip(
-                    step.choices, firsts[state], policy[state], strict=True
-                )
-            )
-            for state, step in part.items()
-        }
+        plain = {s: _one_side(step, opposed, firsts[s], policy[s]) for s, step in part.items()}
         if plain != policy and _assured(part, exits, plain, opposed) == values:
             policy = plain
-    return values, policy
+    solved.plan.update(policy)
+
+
+def _one_side(step: Moves, opposed: bool, own: Iterable[T], others: Iterable[T]) -> tuple[T, ...]:
+    """For each choice of a step: its item of `own` if it is this side's, or else of `others`."""
+    each = zip(step.choices, own, others, strict=True)
+    return tuple(mine if choice.opposed == opposed else other for choice, mine, other in each)
 
 
 def _assured(
@@ -80,10 +74,8 @@ def _assured(
     """The values when one side keeps to its picks, and the other replies as well as it can."""
     replies = {}
     for state, step in part.items():
-        allowed = [
-            (pick,) if choice.opposed == opposed else choice.branches
-            for choice, pick in zip(step.choices, policy[state], strict=True)
-        ]
+        kept: list[Sequence[int]] = [(pick,) for pick in policy[state]]
+        allowed = _one_side(step, opposed, kept, [choice.branches for choice in step.choices])
         replies[state] = (step if opposed else step.turned()).restricted(allowed)
     values = values_alone(replies, {state: v if opposed else -v for state, v in exits.items()})
     return {state: values[state] if opposed else -values[state] for state in part}
@@ -97,7 +89,7 @@ def values_alone(part: Part, values: dict[int, Weight]) -> dict[int, Weight]:
         }
         if not lucky:
             try:
-                Loop(Routes(part), values, 0).solve()
+                Loop(part, values).solve()
                 break
             except Unbounded as error:
                 lucky = {error.state, *error.loop}
@@ -110,33 +102,28 @@ def _suggestions(part: Part, exits: dict[int, Weight]) -> Iterator[Strategy]:
     """Best play for both sides in games that are ever less likely to be cut short."""
     policy = {state: step.firsts for state, step in part.items()}
     for patience in _PATIENCES:
-        ends = {
-            s: v.sign * fmpq(patience) if isinstance(v, Infinite) else v for s, v in exits.items()
-        }
+        ends = {s: fmpq(v.sign * patience) if type(v) is Infinite else v for s, v in exits.items()}
+        ends[_OVER] = fmpq()
         leaking = {state: _leaking(step, patience) for state, step in part.items()}
         if patience == _PATIENCES[0] and len(part) >= FLOATS_FROM:
             with contextlib.suppress(*NO_HEAD_START):
                 rough = {state: step.in_floats() for state, step in leaking.items()}
-                _iterate(
-                    rough, {s: float(v) for s, v in ends.items()} | {_OVER: 0.0}, policy, _SLACK
-                )
+                near = {state: float(value) for state, value in ends.items()}
+                _iterate(rough, near, policy, _SLACK)
                 yield policy
-        _iterate(leaking, ends | {_OVER: fmpq()}, policy, 0)
+        _iterate(leaking, ends, policy, 0)
         yield policy
 
 
 def _leaking(step: Moves, patience: int) -> Moves:
-    leaves = [
-        (branch, target, reward, w * (patience - 1)) for branch, target, reward, w in step.leaves
-    ]
+    leaves = [(branch, to, reward, w * (patience - 1)) for branch, to, reward, w in step.leaves]
     leaves += [(branch, _OVER, reward, w) for branch, _, reward, w in step.leaves]
     return step.with_leaves(leaves)._replace(total=step.total * patience)
 
 
 def _iterate(part: Part, values: dict[int, Weight], policy: Strategy, slack: float) -> None:
     """Improve `policy` in place: the opponent's picks until they are best, then the player's."""
-    rounds = 0
-    while not slack or (rounds := rounds + 1) < _ROUGH_ROUNDS:
+    for _ in range(_ROUGH_ROUNDS) if slack else itertools.count():
         evaluate(part, policy, values, bool(slack))
         for opposed in (True, False):
             better = {s: improved(part[s], values, policy[s], opposed, slack) for s in part}

@@ -38,7 +38,7 @@ def plan_on_arrays(mdp: Mdp) -> Solution:
         """Play from a state that is far from the start would run past the states that are known."""
         done = (mdp.depth or 0) - (left or 0)
         unknown = mdp.count < mdp.size and done < len(edges) and state >= edges[done]
-        return None if unknown else game.layout.picks(options[left], state)
+        return None if unknown else game.arrays.picks(options[left], state)
 
     def worths(left: int | None, state: int) -> tuple[list[Weight], Weight]:
         later = values[left and left - 1]
@@ -52,27 +52,27 @@ class _SparseMdp:
 
     def __init__(self, mdp: Mdp) -> None:
         self.mdp = mdp
-        self.layout = layout = laid_out(mdp.model, mdp.count, by_levels=mdp.depth is None)
+        self.arrays = arrays = laid_out(mdp.model, mdp.count, by_levels=mdp.depth is None)
         if mdp.total:
             gains = numpy.array([gain / x.total for x in mdp.moves for gain in x.gains])
         else:
-            shared = map(mdp.layout, layout.shapes)
-            gains = layout.spread([[gain / x.total for gain in x.gains] for x in shared], "f8")[0]
-        ends = numpy.zeros(layout.length)
+            shared = map(mdp.layout, arrays.shapes)
+            gains = arrays.spread([[gain / x.total for gain in x.gains] for x in shared], "f8")[0]
+        ends = numpy.zeros(arrays.length)
         reached = {state: reward for state, reward in mdp.by_end.items() if state < mdp.size}
-        ends[layout.state_node[list(reached)]] = list(reached.values())
+        ends[arrays.state_node[list(reached)]] = list(reached.values())
         low, high = min(gains.min(), ends.min()), max(gains.max(), ends.max())
         self.sign = -1 if low < 0 and high <= 0 else 1
         self.swing = max(-low, high) if low < 0 < high else 0
         """The size of the largest reward, if they go both ways."""
-        gains += layout.spread([_bars(mdp, shape) for shape in layout.shapes], "f8")[0]
-        self.gains, self.ends = self.sign * gains[layout.branches], self.sign * ends
-        self.rounds = ~layout.copies | (self.gains != 0)
+        gains += arrays.spread([_bars(mdp, shape) for shape in arrays.shapes], "f8")[0]
+        self.gains, self.ends = self.sign * gains[arrays.branches], self.sign * ends
+        self.rounds = ~arrays.copies | (self.gains != 0)
         """The rows that round anything."""
 
     def by_state(self, values: Vector) -> Vector:
         """The rewards still to come from each state."""
-        return (self.sign * (values - self.ends))[self.layout.state_node]
+        return (self.sign * (values - self.ends))[self.arrays.state_node]
 
 
 def _bars(mdp: Mdp, number: int) -> list[float]:
@@ -133,7 +133,7 @@ _Found = tuple[dict[int | None, Vector], dict[int | None, Places]]
 def _to_the_end(game: _SparseMdp) -> _Found:
     for shade in _SHADES:
         floor, ceiling, options = _bounds(game, shade)
-        low, high = (bound[game.layout.state_node[0]] for bound in (floor, ceiling))
+        low, high = (bound[game.arrays.state_node[0]] for bound in (floor, ceiling))
         if high - low <= 1e-6 * abs(game.sign * low + game.mdp.won(0)):
             values = (floor + ceiling) / 2 if game.swing else floor
             return {None: game.by_state(values)}, {None: options}
@@ -143,9 +143,9 @@ def _to_the_end(game: _SparseMdp) -> _Found:
 def _bounds(game: _SparseMdp, shade: float) -> tuple[Vector, Vector, Places]:
     """A floor and a ceiling on every node, and the option by which its side makes sure of it."""
     floor, ceiling, options = game.ends.copy(), game.ends.copy(), numpy.zeros(len(game.ends), "i4")
-    rounding = 4e-16 * (game.layout.longest + 4)
+    rounding = 4e-16 * (game.arrays.longest + 4)
     shade, size = max(shade, 8 * rounding), game.swing
-    for level in progress(game.layout.levels, "Planning"):
+    for level in progress(game.arrays.levels, "Planning"):
         down = _Backup(game, level, floor, -shade if size else -rounding, size)
         up = _Backup(game, level, ceiling, shade if size else rounding, size)
         if level.loops:
@@ -167,7 +167,7 @@ def _bounds(game: _SparseMdp, shade: float) -> tuple[Vector, Vector, Places]:
 
 def _for_steps(game: _SparseMdp, depth: int) -> _Found:
     """Backward induction. Each move's values and picks are kept."""
-    (level,), values = game.layout.levels, game.ends.copy()
+    (level,), values = game.arrays.levels, game.ends.copy()
     check_memory(depth * len(values), 96, "Ask about fewer steps")
     check_work("This plan", depth * sum(20_000 + 2 * group.within.nnz for group in level.groups))
     backup = _Backup(game, level, values)
