@@ -2,8 +2,11 @@ from typing import NamedTuple
 
 import pytest
 from sympy import Rational
+from workloads import pacing
 
-from rpgrules import NEVER, End, Game, RuleError
+from rpgrules import NEVER, End, Game, RuleError, TooLarge
+from rpgrules.solve.best.goals import Goal
+from rpgrules.solve.best.methods import explore_for
 
 
 def reroll(state, table):
@@ -150,3 +153,13 @@ def test_several_endings_are_asked_for_by_weights():
     with pytest.raises(TypeError, match="weight of 1 for each"):
         game.best(ending=[1, 2])
     assert 2 * game.best({End(1): 1, End(2): 1}).value == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_plan_that_must_fill_memory_is_refused_before_all_its_states_are_found(exact):
+    model = pacing(must_rest=None).model
+    with pytest.raises(TooLarge, match="memory"):
+        explore_for(model, Goal.of("successes"), 100_000, exact)
+    assert len(model.states) < 15_000
+    explore_for(model, Goal.of("successes"), 3_000, exact)

@@ -238,3 +238,11 @@ def test_a_declared_tally_is_known_though_it_never_happens():
     game = Game(lambda _, table: End(), 0, tallies=["marks"])
     assert game.expected("marks") == Game(game.step, 1).expected("marks") == 0
     assert game.play(1).tallies == {"marks": 0}
+
+
+def test_a_loop_that_takes_back_all_it_gives_may_tally():
+    def wager(purse, table):
+        table.tally("won", change := table.roll({1: 1, -1: 1}))
+        return End() if abs(purse + change) == 3 else purse + change
+
+    assert dict(once(wager, 1).total("won")) == {2: Fraction(2, 3), -4: Fraction(1, 3)}

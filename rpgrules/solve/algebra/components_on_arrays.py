@@ -1,6 +1,7 @@
 """The components of a large graph, and an order to solve them in. It needs numpy and scipy."""
 
-from typing import TypeAlias
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import numpy
 from numpy.typing import NDArray
@@ -16,6 +17,12 @@ def spans(starts: Places, lengths: Places) -> Places:
     places = numpy.repeat((starts - (ends - lengths)).astype("i4"), lengths)
     places += numpy.arange(len(places), dtype="i4")
     return places
+
+
+def runs(keys: NDArray[Any]) -> Iterator[slice]:
+    """Where each run of equal keys stands."""
+    edges = [0, *(numpy.flatnonzero(numpy.diff(keys)) + 1).tolist(), len(keys)]
+    return map(slice, edges, edges[1:])
 
 
 def levels(starts: Places, targets: Places) -> tuple[Places, Places]:

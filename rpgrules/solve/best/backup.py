@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rpgrules.common.exact import Weight
 from rpgrules.common.lazy import Numbered
-from rpgrules.model.steps import Shape
+from rpgrules.model.steps import Choice, Shape
 
 Picks = tuple[int, ...]
 """The branch taken at each choice of a step, in the order of `Step.choices`."""
@@ -132,7 +132,7 @@ def improved(moves: Moves, values: Values, picks: Picks, opposed: bool, slack: f
     return tuple(better)
 
 
-def taken(choices: Sequence[Branching], picks: Picks) -> set[int]:
+def taken(choices: Sequence[Branching | Choice], picks: Picks) -> set[int]:
     """The branches that play can enter under `picks`."""
     branches = {0}
     for choice, pick in zip(reversed(choices), reversed(picks), strict=True):

@@ -172,10 +172,6 @@ def no_advice(sight: Sight) -> RuleError:
 
 
 def entered(points: Sequence[Point], picks: Picks) -> list[Point]:
-    """The choices that play comes to under these picks."""
-    branches, found = {0}, []
-    for point in points:
-        if point.choice.parent in branches:
-            branches.add(picks[point.place])
-            found.append(point)
-    return found
+    """Of all the choices of a move, those that play comes to under these picks."""
+    branches = taken([point.choice for point in reversed(points)], picks)
+    return [point for point in points if point.choice.parent in branches]

@@ -3,8 +3,8 @@
 Each state and each choice is a node, with a value. Each branch is a row, which adds up the states
 and the choices that it leads to. A choice's value is that of its best row, and a state has one row.
 
-Nodes are first listed state by state, each state's choices and then itself. They are then sorted by
-level and kind, so that those which are backed up together stand together.
+Nodes and branches are first listed state by state, a state's choices before itself. They are then
+sorted by level and kind, so that those which are backed up together stand together.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from scipy import sparse
 from rpgrules.common.limits import check_memory
 from rpgrules.model.model import Model
 from rpgrules.model.steps import STAY, Shape
-from rpgrules.solve.algebra.components_on_arrays import Places, levels, spans
+from rpgrules.solve.algebra.components_on_arrays import Places, levels, runs, spans
 from rpgrules.solve.algebra.float_solve import Matrix
 from rpgrules.solve.best.backup import Picks, branch_count
 from rpgrules.solve.precision import chances_of
@@ -35,6 +35,15 @@ class _NodeKind(NamedTuple):
 _STATE = _NodeKind(2**31, "", 1)
 
 
+class _Run(NamedTuple):
+    """A `NodeGroup` that has no rows yet."""
+
+    level: int
+    kind: _NodeKind
+    nodes: slice
+    listed: NDArray[Any]
+
+
 class NodeGroup(NamedTuple):
     """Nodes of one level and kind. Its rows are every first option, every second, and so on."""
 
@@ -48,19 +57,13 @@ class NodeGroup(NamedTuple):
 
 
 class Level(NamedTuple):
-    """Components that do not lead to each other. Its states are the last of its groups."""
+    """Components that do not lead to each other."""
 
     nodes: slice
+    states: slice
+    """The last of its nodes."""
     groups: list[NodeGroup]
-
-    @property
-    def states(self) -> slice:
-        return self.groups[-1].nodes
-
-    @property
-    def loops(self) -> bool:
-        first_state = self.states.start - self.nodes.start
-        return any((group.within.indices >= first_state).any() for group in self.groups)
+    loops: bool
 
 
 class SparseModel:
@@ -75,19 +78,27 @@ class SparseModel:
         numbers, self._shape_of = numpy.unique(steps.shape_of[:count], return_inverse=True)
         self.shapes: list[int] = numbers.tolist()
         """The numbers of the shapes that are in use."""
-        shapes, beyond = [steps.shapes[n] for n in self.shapes], steps.known[count - 1] - count
-        starts = numpy.pad(numpy.array(steps.starts[: count + 1], "i4"), (0, beyond), "edge")
+        self._in_use = shapes = [steps.shapes[number] for number in self.shapes]
+        starts = numpy.array(steps.starts[: count + 1], "i4")
         targets = numpy.array(steps.targets[: starts[-1]], "i4")
         level = numpy.zeros(count, "i8")
         if by_levels:
             part_of, part_levels = levels(starts, targets)
             level += part_levels[part_of]
         certain = numpy.array([shape == STAY for shape in shapes])[self._shape_of]
-        level[certain & (targets[starts[:count]] == numpy.arange(count))] = -1
+        level[certain & (targets[starts[:-1]] == numpy.arange(count))] = -1
+        groups = self._sort_nodes(level, beyond=steps.known[count - 1] - count)
+        matrix = self._sort_rows(groups, targets)
+        self.copies = (numpy.diff(matrix.indptr) == 1) & (matrix.sum(axis=1) == 1)
+        """The rows that are certain to lead to one node, and so round nothing."""
+        self.longest = int(numpy.diff(matrix.indptr).max())
+        self.levels = list(_cut(matrix, groups))
 
-        kinds = sorted({kind for shape in shapes for kind in _kinds(shape)})
+    def _sort_nodes(self, level: NDArray[Any], beyond: int) -> list[_Run]:
+        """Give each node its place among the values, from the level of each state."""
+        kinds = sorted({kind for shape in self._in_use for kind in _kinds(shape)})
         number_of = {kind: number for number, kind in enumerate(kinds)}
-        kind_of, sizes = self.spread([[number_of[x] for x in _kinds(shape)] for shape in shapes])
+        kind_of, sizes = self.spread([[number_of[x] for x in _kinds(s)] for s in self._in_use])
         keys = numpy.repeat(level, sizes) * len(kinds) + kind_of
         keys = numpy.pad(keys, (0, beyond), constant_values=-1)
         listed = numpy.argsort(keys, kind="stable")
@@ -96,37 +107,38 @@ class SparseModel:
         self._node[listed] = numpy.arange(self.length)
         self._firsts = _starts(numpy.pad(sizes, (0, beyond), constant_values=1))
         self.state_node = self._node[self._firsts[1:] - 1]
+        groups = []
+        for nodes in runs(keys[listed]):
+            height, kind = divmod(int(keys[listed[nodes.start]]), len(kinds))
+            if height >= 0:
+                groups.append(_Run(height, kinds[kind], nodes, listed[nodes]))
+        return groups
 
-        # Branches are listed state by state too. Within a step, each node has a first one.
-        firsts = [[*(choice.branches.start for choice in x.choices), 0] for x in shapes]
-        self._first_branch = self.spread(firsts)[0]
-        branch_starts = _starts(numpy.array(list(map(branch_count, shapes)))[self._shape_of])
-        first_row = self._first_branch + numpy.repeat(branch_starts[:-1], sizes)
-        groups = [(*divmod(key, len(kinds)), at) for key, at in _runs(keys[listed]) if key >= 0]
-        self.branches = numpy.concatenate(
-            [
-                first_row[listed[nodes]] + option
-                for _, kind, nodes in groups
-                for option in range(kinds[kind].rows)
-            ]
-        )
+    def _sort_rows(self, groups: list[_Run], targets: Places) -> Matrix:
+        """What each row takes from each node: its next states, and its choices."""
+        shapes = self._in_use
+        starts = _starts(numpy.array(list(map(branch_count, shapes)))[self._shape_of])
+
+        def listed(by_shape: Sequence[Sequence[int]]) -> Places:
+            """Some branches of each state's step, as places among those of all states."""
+            branches, counts = self.spread(by_shape)
+            branches += numpy.repeat(starts[:-1], counts)
+            return branches
+
+        def matrix(rows: Places, columns: Places, weights: NDArray[Any]) -> Matrix:
+            return sparse.csr_array((weights, (rows, columns)), (starts[-1], self.length))
+
+        firsts = [[*(choice.branches.start for choice in shape.choices), 0] for shape in shapes]
+        self._first_branch, first = self.spread(firsts)[0], listed(firsts)
+        options = (first[x.listed] + option for x in groups for option in range(x.kind.rows))
+        self.branches = numpy.concatenate(list(options))
         """The listed branch that each row is."""
-        del keys, listed, first_row
-        matrix = self._matrix(shapes, branch_starts, targets)[self.branches]
-        self.copies = (numpy.diff(matrix.indptr) == 1) & (matrix.sum(axis=1) == 1)
-        """The rows that are certain to lead to one node, and so round nothing."""
-        self.longest = int(numpy.diff(matrix.indptr).max())
-
-        self.levels: list[Level] = []
-        rows = slice(0, 0)
-        for _, alike in itertools.groupby(groups, lambda group: group[0]):
-            members = [(kinds[kind], nodes) for _, kind, nodes in alike]
-            own = slice(members[0][1].start, members[-1][1].stop)
-            self.levels.append(Level(own, []))
-            for kind, nodes in members:
-                rows = slice(rows.stop, rows.stop + kind.rows * (nodes.stop - nodes.start))
-                within, below = matrix[rows, own], matrix[rows, : own.start]
-                self.levels[-1].groups.append(NodeGroup(kind.decision, nodes, rows, within, below))
+        chances = self.spread(list(map(chances_of, shapes)), "f8")[0]
+        whole = matrix(listed([x.branches for x in shapes]), self.state_node[targets], chances)
+        parents = listed([[choice.parent for choice in shape.choices] for shape in shapes])
+        choices = numpy.delete(self._node, self._firsts[1:] - 1)
+        whole += matrix(parents, choices, numpy.ones(len(choices)))
+        return whole[self.branches]
 
     def spread(
         self, by_shape: Sequence[Sequence[Any]], kind: str = "i4"
@@ -136,20 +148,6 @@ class SparseModel:
         flat = numpy.fromiter(itertools.chain.from_iterable(by_shape), kind)
         each = lengths[self._shape_of]
         return flat[spans(_starts(lengths)[self._shape_of], each)], each
-
-    def _matrix(self, shapes: list[Shape], branch_starts: Places, targets: Places) -> Matrix:
-        """What each listed branch takes from each node: its next states, and its choices."""
-
-        def part(branches: list[Sequence[int]], columns: Places, weights: Any) -> Matrix:
-            rows, counts = self.spread(branches)
-            rows += numpy.repeat(branch_starts[:-1], counts)
-            return sparse.csr_array((weights, (rows, columns)), (branch_starts[-1], self.length))
-
-        chances = self.spread(list(map(chances_of, shapes)), "f8")[0]
-        leaves = part([shape.branches for shape in shapes], self.state_node[targets], chances)
-        choices = numpy.delete(self._node, self._firsts[1:] - 1)
-        parents: list[Sequence[int]] = [[c.parent for c in shape.choices] for shape in shapes]
-        return leaves + part(parents, choices, numpy.ones(len(choices)))
 
     def picks(self, options: Places, state: int) -> Picks:
         """Those of one state, given the place of the option that each node takes."""
@@ -171,10 +169,19 @@ def _starts(lengths: Places) -> Places:
     return numpy.pad(numpy.cumsum(lengths, dtype="i4"), (1, 0))
 
 
-def _runs(keys: NDArray[Any]) -> Iterator[tuple[int, slice]]:
-    """Each of some sorted keys, and where it stands."""
-    edges = [0, *(numpy.flatnonzero(numpy.diff(keys)) + 1).tolist(), len(keys)]
-    return ((int(keys[start]), slice(start, stop)) for start, stop in itertools.pairwise(edges))
+def _cut(matrix: Matrix, groups: list[_Run]) -> Iterator[Level]:
+    """The sorted matrix, in one piece for each group and each of its two kinds of column."""
+    rows = slice(0, 0)
+    for _, alike in itertools.groupby(groups, lambda group: group.level):
+        members = list(alike)
+        own, pieces = slice(members[0].nodes.start, members[-1].nodes.stop), []
+        for _, kind, nodes, listed in members:
+            rows = slice(rows.stop, rows.stop + kind.rows * len(listed))
+            within, below = matrix[rows, own], matrix[rows, : own.start]
+            pieces.append(NodeGroup(kind.decision, nodes, rows, within, below))
+        states = members[-1].nodes
+        loops = any((piece.within.indices >= states.start - own.start).any() for piece in pieces)
+        yield Level(own, states, pieces, loops)
 
 
 _laid_out = weakref.WeakKeyDictionary[Model, dict[tuple[int, bool], SparseModel]]()

@@ -4,7 +4,6 @@ Weights are only ever added, multiplied and divided, which keeps the digits of e
 chance. An answer that needs a subtraction goes through `net`.
 """
 
-import itertools
 import math
 from array import array
 from collections.abc import Iterable
@@ -20,7 +19,7 @@ from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.progress import progress
 from rpgrules.model.model import Model
 from rpgrules.odds.distribution import Distribution
-from rpgrules.solve.algebra.components_on_arrays import levels
+from rpgrules.solve.algebra.components_on_arrays import levels, runs
 from rpgrules.solve.algebra.elimination import Row
 from rpgrules.solve.algebra.exact_solve import Blocks, Solved
 from rpgrules.solve.algebra.float_solve import FloatVisits, Matrix, commonest, matrix_of, rows_of
@@ -122,9 +121,8 @@ class FloatChain(Chain):
     def parts(self) -> tuple[list[list[int]], list[list[int]]]:
         part_of, level = levels(self.onward.indptr, self.onward.indices)
         order = numpy.lexsort((part_of, -level[part_of]))
-        edges = [0, *(numpy.flatnonzero(numpy.diff(part_of[order])) + 1).tolist(), len(order)]
         states, passing = order.tolist(), numpy.count_nonzero(level)
-        parts = [states[first:last] for first, last in itertools.pairwise(edges)]
+        parts = [states[run] for run in runs(part_of[order])]
         return parts[passing:], parts[:passing]
 
     @cached_property
