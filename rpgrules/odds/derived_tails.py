@@ -115,6 +115,10 @@ class Rescaled(Tail):
         """The products that round down to `n`."""
         return range(n * self._over, (n + 1) * self._over)
 
+    def _factor(self, product: int) -> Number:
+        """What the base must show to give a product. An int is quicker to ask about."""
+        return ratio(product, self._times) if product % self._times else product // self._times
+
     def _key(self) -> object:
         return self._base, self._times, self._over
 
@@ -129,16 +133,16 @@ class Rescaled(Tail):
 
     def _at_most(self, n: int) -> Number:
         ask = self._base.at_most if self._times > 0 else self._base.at_least
-        return ask(ratio(self._products(n)[-1], self._times))
+        return ask(self._factor(self._products(n)[-1]))
 
     def _at_least(self, n: int) -> Number:
         ask = self._base.at_least if self._times > 0 else self._base.at_most
-        return ask(ratio(self._products(n)[0], self._times))
+        return ask(self._factor(self._products(n)[0]))
 
     def _exactly(self, n: int) -> Number:
         if self._over > 1 and not self._rounded():
             return super()._exactly(n)
-        return sum(self._base.chance(ratio(k, self._times)) for k in self._products(n))
+        return sum(self._base.chance(self._factor(k)) for k in self._products(n))
 
     def _later(self, n: int) -> Number:
         if self._times < 0:
