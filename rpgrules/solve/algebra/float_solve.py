@@ -80,8 +80,8 @@ def estimate(diagonal: Row, rows: Mapping[int, Row], rhs: Row) -> list[float]:
 
 def _balance(between: Matrix, states: list[int], leak: float = 0) -> Matrix:
     """The matrix M for which `visits @ M` is what enters these states from all others."""
-    rows = between[states]
-    return sparse.diags_array(rows.sum(axis=1) * (1 + leak), format="csr") - rows[:, states]
+    leaving = between.sum(axis=1)[states] * (1 + leak)
+    return sparse.diags_array(leaving, format="csr") - between[states][:, states]
 
 
 def commonest(between: Matrix, states: list[int]) -> int:
