@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 
 from rpgrules import End, Game, RuleError, d
+from rpgrules.solve.rules_of_thumb import finding
 
 KINDS = [(None, True), (None, False), ("state", True), ("state", False)]
 
@@ -78,6 +79,23 @@ def test_dice_and_numbers_can_tie(sees):
     plan = Game(step, 0, sees=sees).best(ending="won")
     assert (set(plan.advice(0)[0].best), plan.advice(0)[0].stalling) == ({d(6), 9}, (3,))
     assert plan.grid("state")[0].is_tie
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_the_rule_of_thumb_for_a_large_game_does_not_wait(exact, monkeypatch):
+    monkeypatch.setattr(finding, "_IN_FULL", 0)
+    assert Game(door, 0, exact).best(ending=True).rule_of_thumb().value == 1
+
+
+def test_a_tie_that_needs_no_peek_is_found_beside_one_that_stalls():
+    def step(state, table):
+        roll = table.roll("d2")
+        way = table.choose("door", ["left", "middle", "wait", "right"])
+        return 1 - state if way == "wait" else End(way in ("right", ["left", "middle"][roll - 1]))
+
+    plan = Game(step, 0).best(ending=True)
+    assert plan.value == plan.game.endings()[True] == 1
+    assert plan.advice(0)[0].best == ("right",)
 
 
 def maze(seed, names, prizes, size=4):

@@ -18,6 +18,9 @@ from rpgrules.solve.best.backup import Picks, taken
 from rpgrules.solve.best.best_play import BestPlay, best_value
 from rpgrules.solve.best.lookup_policy import Moment, Point
 from rpgrules.solve.best.open_advice import trail_to
+from rpgrules.solve.best.stalls import Stalls, stalls_in
+
+_ROUNDING = 3e-6  # share by which two values in floats, each good to six digits, may differ
 
 Place = tuple[Moment, int]
 """A moment, and the place of one of its choices."""
@@ -28,23 +31,23 @@ def check_knowledge(play: BestPlay, everywhere: bool = False) -> None:
 
     It looks where best play can come, or else wherever any play can.
     """
-    mdp, doubt = play.mdp, None
+    mdp, stalls = play.mdp, (stalls_in(play, False), stalls_in(play, True))
     everywhere = everywhere or mdp.opposed  # a secret also counts where it keeps play away
     searches = [(_alike_in_a_step(play, everywhere), _hidden_roll)]
     if mdp.opposed:
         searches.append((_alike_across_states(play), _hidden_state))
+    doubt = None  # the first tie that was settled, in case that proves to stall
     for groups, refusal in searches:
         for group in groups:
             bests = {at: _best_options(play, at) for at in group}
             common = [x for x in bests[group[0]] if all(x in each for each in bests.values())]
             one = min(group, key=lambda at: len(bests[at]))
+            pick = bests[one][0]
             if not common:
-                raise refusal(play, one, next(at for at in group if bests[one][0] not in bests[at]))
+                raise refusal(play, one, next(at for at in group if pick not in bests[at]))
             if doubt is None and mdp.steps is None:
-                doubt = refusal(
-                    play, one, next(at for at in group if bests[at][0] != bests[one][0])
-                )
-            option = min(common, key=lambda x: _only_waits(play, group[0], x))
+                doubt = refusal(play, one, next(at for at in group if bests[at][0] != pick))
+            option = min(common, key=lambda x: _could_stall(play, stalls, group[0], x))
             for at in group:
                 play.amend(*at, _keys(play, at).index(option))
     if doubt and not _still_as_good(play):
@@ -58,14 +61,13 @@ def _still_as_good(play: BestPlay) -> bool:
         own = [name for name in mdp.decisions if (name in mdp.goal.against) == side]
         rest = mdp.over(under(mdp.model, ByName(dict.fromkeys(own, play))))
         value = best_value(rest, not play.rounded)
-        if value is None or abs(value - play.value) > (
-            3e-6 * abs(play.value) if play.rounded else 0
-        ):
+        slack = _ROUNDING * abs(play.value) if play.rounded else 0
+        if value is None or abs(value - play.value) > slack:
             return False
     return True
 
 
-def knowledge(
+def _knowledge(
     choices: Sequence[Choice], against: Sequence[str], looks: Sequence[object] = ()
 ) -> list[object]:
     """For each choice of a step, what its side has been shown and has chosen since that began.
@@ -97,7 +99,7 @@ def _alike_in_a_step(play: BestPlay, everywhere: bool) -> Iterator[list[Place]]:
     def twins(shape: int) -> list[list[int]]:
         choices, groups = steps.shapes[shape].choices, dict[object, list[int]]()
         if len({choice.look for choice in choices}) < len(choices):
-            for place, known in enumerate(knowledge(choices, play.goal.against)):
+            for place, known in enumerate(_knowledge(choices, play.goal.against)):
                 groups.setdefault(known, []).insert(0, place)
         return [group for group in groups.values() if len(group) > 1]
 
@@ -136,7 +138,7 @@ def _alike_across_states(play: BestPlay) -> Iterator[list[Place]]:
             (choice.menu.name, frozenset(map(key_of, choice.menu.options)), repr(seen))
             for choice, seen in zip(choices, play.model.seen(moment.state), strict=True)
         ]
-        for place, known in enumerate(knowledge(choices, play.goal.against, looks)):
+        for place, known in enumerate(_knowledge(choices, play.goal.against, looks)):
             if choices[place].menu.name in telling:
                 groups.setdefault((time, known), {})[moment, place] = _option(choices, picks, place)
     yield from (list(group) for group in groups.values() if len(set(group.values())) > 1)
@@ -174,10 +176,10 @@ def _best_options(play: BestPlay, at: Place) -> list[Option]:
     return [keys[place] for place in play.best(at[0], Point(at[1], choice, {}))]
 
 
-def _only_waits(play: BestPlay, at: Place, option: Option) -> bool:
-    step = play.model.steps[at[0].state]
-    branch = step.choices[at[1]].branches[_keys(play, at).index(option)]
-    return {target for each, target, _, _ in step.leaves if each == branch} == {at[0].state}
+def _could_stall(play: BestPlay, stalls: Sequence[Stalls], at: Place, option: Option) -> bool:
+    choice = play.model.steps.choices_of(at[0].state)[at[1]]
+    stalling = stalls[choice.menu.name in play.goal.against].at(at[0])
+    return choice.branches[_keys(play, at).index(option)] in stalling
 
 
 def _shows(point: Point) -> str:

@@ -1,19 +1,16 @@
 """The advice of best play with no secrets: what to do at each decision, and how much it matters."""
 
-import functools
 from collections.abc import Iterator, Sequence
 
 from rpgrules.advice import Advice, AdviceRow
 from rpgrules.advice.decisions import margin_of
-from rpgrules.common.exact import Weight
 from rpgrules.common.outcomes import key_of, same
 from rpgrules.common.progress import progress
 from rpgrules.rule.words import Option
-from rpgrules.solve.best.backup import Moves
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.facts import facts_at, row_of, with_choice
 from rpgrules.solve.best.lookup_policy import Moment, Point, entered
-from rpgrules.solve.best.stalls import Stalls
+from rpgrules.solve.best.stalls import stalls_in
 
 
 def trail_to(play: BestPlay, moment: Moment, point: Point) -> str:
@@ -28,11 +25,7 @@ class OpenAdvice:
     """
 
     def __init__(self, play: BestPlay) -> None:
-        self._play = play
-        self._stalls = [
-            Stalls(play.mdp, functools.partial(self._ties, x), functools.partial(self._value, x))
-            for x in (False, True)
-        ]
+        self._play, self._stalls = play, (stalls_in(play, False), stalls_in(play, True))
 
     def rows(self, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
         """The facts and the advice of each decision that the play meets, or of all of them."""
@@ -78,10 +71,8 @@ class OpenAdvice:
                 ways.setdefault(option, []).append(branch)
             bests.append(dict.fromkeys(options[place] for place in play.best(moment, point)))
         tied = [x for x in bests[0] if all(x in each for each in bests)]
-        stalling = []
-        if tied[1:] and moment.left is None:
-            branches = self._stalls[name in play.goal.against].at(moment.state)
-            stalling = [x for x in tied[1:] if branches.intersection(ways[x])]
+        stalls = self._stalls[name in play.goal.against]
+        stalling = [x for x in tied[1:] if stalls.at(moment).intersection(ways[x])]
         values = dict(zip(ways, play.values(moment, list(ways.values())), strict=True))
         return Advice(
             name,
@@ -92,18 +83,6 @@ class OpenAdvice:
             trail_to(play, moment, points[0]) if has_twin else "",
             stalling=tuple(stalling),
         )
-
-    def _ties(self, opposed: bool, state: int) -> Moves:
-        """As `Stalls` takes them, for the player or the opponent."""
-        play, moment = self._play, Moment(None, state)
-        points = reversed(play.points(state))
-        best = [[x.choice.branches[place] for place in play.best(moment, x)] for x in points]
-        moves = play.mdp.moves[state]
-        return (moves.turned() if opposed else moves).restricted(best)
-
-    def _value(self, opposed: bool, state: int) -> Weight:
-        worths, bottom = self._play.worths(None, state)
-        return (-worths[0] if opposed else worths[0]) / bottom
 
 
 def _offers(points: Sequence[Point]) -> dict[int, str]:

@@ -15,14 +15,16 @@ from rpgrules.common.exact import Weight
 from rpgrules.common.lazy import Lazy
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves
+from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.end_components import Routes
+from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
 
 _LEVEL = 1e-5  # share by which equal values may differ in floats; too much only costs time
 
 
 class Stalls:
-    """Those of one side, in play up to the end. It looks only around the states that are asked for.
+    """Those of one side. It looks only around the states that are asked for.
 
     `ties(state)` is the move as that side sees it, with only the best branches on offer at each
     choice, and the plan's pick first. `value(state)` is in that side's rewards.
@@ -35,9 +37,10 @@ class Stalls:
         self._can_cancel = min(mdp.by_tally) < 0 < max(mdp.by_tally)
         self._found: dict[int, set[int]] = {}
 
-    def at(self, state: int) -> set[int]:
-        """The tied branches of a state's move that could stall."""
-        if not self._can_cancel and self._value(state) <= 0:  # to stall is worth as much
+    def at(self, moment: Moment) -> set[int]:
+        """The tied branches of a move that could stall. None can where the steps are counted."""
+        left, state = moment
+        if left is not None or (not self._can_cancel and self._value(state) <= 0):
             return set()
         if state not in self._found:
             self._look_from(state)
@@ -94,6 +97,22 @@ class Stalls:
     def _component(self) -> dict[int, int]:
         parts = components(Lazy(self._mdp.count, self._mdp.model.steps.targets_of))
         return {state: part[0] for part in parts for state in part}
+
+
+def stalls_in(play: BestPlay, opposed: bool) -> Stalls:
+    """Those of the player, or of the opponent, in a game with no secrets."""
+
+    def ties(state: int) -> Moves:
+        moment, points = Moment(None, state), reversed(play.points(state))
+        best = [[x.choice.branches[place] for place in play.best(moment, x)] for x in points]
+        moves = play.mdp.moves[state]
+        return (moves.turned() if opposed else moves).restricted(best)
+
+    def value(state: int) -> Weight:
+        worths, bottom = play.worths(None, state)
+        return (-worths[0] if opposed else worths[0]) / bottom
+
+    return Stalls(play.mdp, ties, value)
 
 
 def _stalling(loop: dict[int, Moves]) -> dict[int, set[int]]:

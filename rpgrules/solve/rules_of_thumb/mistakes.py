@@ -11,11 +11,13 @@ from rpgrules.common.exact import Number
 from rpgrules.solve.best.backup import taken
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.lookup_policy import Moment
+from rpgrules.solve.best.stalls import stalls_in
 from rpgrules.solve.rules_of_thumb.examiner import Guide, OpenExaminer
 from rpgrules.solve.rules_of_thumb.lines import Card
 
 _MOVES = 6_000  # of best play
 _LONGEST = 500  # moves of one game, so that one that never ends is not the whole sample
+_STALLING = 0.5  # share of its worth that a tie is taken to lose, if it could stall
 
 
 class Mistakes(OpenExaminer):
@@ -24,10 +26,13 @@ class Mistakes(OpenExaminer):
     def __init__(self, play: BestPlay) -> None:
         times = _sampled(play)
         super().__init__(play, times)
-        visits, ideal = dict[int, float](), {}
+        visits, ideal, stalls = dict[int, float](), {}, stalls_in(play, opposed=False)
         for moment, count in times.items():
             choices, (worths, bottom) = play.mdp.moves[moment.state].choices, play.worths(*moment)
             entered, rough = taken(choices, play.picks(moment)), [float(x / bottom) for x in worths]
+            if any(play.best(moment, point)[1:] for point in play.points(moment.state)):
+                for branch in stalls.at(moment):
+                    rough[branch] -= _STALLING * abs(rough[branch])
             for case, choice in enumerate(choices, self.firsts[moment]):
                 if choice.parent in entered:
                     visits[case], ideal[case] = count, rough

@@ -108,9 +108,9 @@ class _StageAdvice:
         self._worths = functools.cache(self._worths_to)
 
     def advice(self, case: _Known) -> Advice:
-        play, (left, state), (_, look, _, sequences) = self._play, self._moment, case.infoset
-        strategy, worths = play.strategies[self._moment][case.side], self._worths(case.side)
-        won = play.mdp.won(state)
+        play, moment, (_, look, _, sequences) = self._play, self._moment, case.infoset
+        strategy, worths = play.strategies[moment][case.side], self._worths(case.side)
+        won, stalls = play.mdp.won(moment.state), self._stalls[case.side]
         values = {
             x: number_of(play.mdp, -worths[n] if case.side else worths[n], won, play.rounded)
             for x, n in sequences.items()
@@ -120,8 +120,8 @@ class _StageAdvice:
         # Against an opponent, an option that would do as well now could be taken advantage of.
         if not self._stage.sides[1 - case.side].infosets:
             tied += [x for x in values if x not in mix and values[x] == values[tied[0]]]
-            if tied[1:] and left is None and not play.solution.unrolled:
-                stalling = [x for x in tied if sequences[x] in self._stalls[case.side].at(state)]
+            if tied[1:] and not play.solution.unrolled:
+                stalling = [x for x in tied if sequences[x] in stalls.at(moment)]
         return Advice(
             look.name,
             dict(look.seen),
