@@ -123,8 +123,10 @@ def _alike_in_a_step(play: BestPlay, everywhere: bool) -> Iterator[list[Place]]:
         if not any(suspect(state, play.picks(Moment(None, state))) for state in states):
             return
     for moment, _ in play.visited(everywhere):
-        while groups := suspect(moment.state, play.picks(moment)):  # each is amended meanwhile
+        groups = suspect(moment.state, play.picks(moment))
+        while groups:
             yield [(moment, place) for place in max(groups)]  # the earliest in the step
+            groups = suspect(moment.state, play.picks(moment))  # the picks have been amended
 
 
 def _alike_across_states(play: BestPlay) -> Iterator[list[Place]]:

@@ -108,8 +108,8 @@ class Search:
 
     def _changes(self, card: Card, count: int) -> Iterator[Card]:
         """The cheapest to think of come first."""
-        conditional = [place for place, line in enumerate(card) if line.tests]
         yield from self._examiner.variants(card)
+        conditional = [place for place, line in enumerate(card) if line.tests]
         for place in conditional:
             for line in _nudged(card[place], self._topics[card[place].decision]):
                 yield (*card[:place], line, *card[place + 1 :])
@@ -132,14 +132,9 @@ class Search:
         """What the most promising options would gain or lose in each case, against these picks."""
         found, (visits, worths) = {}, guide
         for option, branches in topic.options.items():
-            found[option] = {
-                case: gain
-                for case in visits.keys() & branches.keys()
-                if (
-                    gain := visits[case]
-                    * (worths[case][branches[case]] - worths[case][picks[case]])
-                )
-            }
+            cases = visits.keys() & branches.keys()
+            gains = {n: visits[n] * (worths[n][branches[n]] - worths[n][picks[n]]) for n in cases}
+            found[option] = {case: gain for case, gain in gains.items() if gain}
             self._examiner.work += 3 * min(len(visits), len(branches))
         promise = {x: sum(gain for gain in found[x].values() if gain > 0) for x in found}
         leading = heapq.nlargest(_OPTIONS, found, key=promise.__getitem__)
@@ -175,8 +170,9 @@ class Search:
             )
             for option, gains in self._gains(topic, picks, guide).items():
                 rest = {case: gain for case, gain in gains.items() if case not in decided}
-                for place, open_ in [(end, rest), (0, gains)][: 1 + (rest != gains)]:
-                    for tests, gain in self._fitted(topic, open_).items():
+                places = [(end, rest)] if rest == gains else [(end, rest), (0, gains)]
+                for place, within_reach in places:
+                    for tests, gain in self._fitted(topic, within_reach).items():
                         line = Line(name, option, tests)
                         found.append((gain, (*card[:place], line, *card[place:])))
         return found

@@ -124,11 +124,9 @@ class Trials(OpenExaminer):
         found: dict[int, list[float]] = {}
         for (left, state), first in self.firsts.items():
             choices = self._rough[state].choices
-            if not cases.keys().isdisjoint(numbers := range(first, first + len(choices))):
-                later, kept = (
-                    self._later(trial, left, state),
-                    self.at(trial.picks, left, state),
-                )
+            numbers = range(first, first + len(choices))
+            if not cases.keys().isdisjoint(numbers):
+                later, kept = self._later(trial, left, state), self.at(trial.picks, left, state)
                 found |= dict.fromkeys(numbers, back_up(self._rough[state], later, kept=kept)[0])
         return found
 
@@ -160,7 +158,8 @@ class Trials(OpenExaminer):
         """For each case that play comes to, how often its step is played."""
         found = {}
         for left, at, picks, times in self._steps(trial.picks):
-            branches = taken(choices := self._rough[at].choices, picks)
+            choices = self._rough[at].choices
+            branches = taken(choices, picks)
             for case, choice in enumerate(choices, self.firsts[left, at]):
                 if choice.parent in branches:
                     found[case] = times

@@ -6,6 +6,7 @@ least worth at each of the opponent's choices.
 
 import heapq
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy
 from flint import fmpq
@@ -18,7 +19,7 @@ from rpgrules.solve.secrets.simplex import Linear, add_to
 _NOTHING = 1e-10  # a chance or a slack below this is taken for rounding
 
 
-class Program:
+class LargeProgram:
     """`tilt` is the weight that it also gives to doing well against random play."""
 
     def __init__(self, form: SequenceForm, tilt: float) -> None:
@@ -42,7 +43,7 @@ class Program:
         aim = _matrix(worths[:1], width).toarray()[0]
         gains = form.gains(theirs.plan(theirs.evenly))
         aim[: ours.size] += [tilt * float(gain / scale) for gain in gains]
-        found = optimize.linprog(
+        self._found = optimize.linprog(
             -aim,
             A_ub=-_matrix(self._slacks, width),
             b_ub=numpy.zeros(len(self._slacks)),
@@ -52,22 +53,18 @@ class Program:
             method="highs-ds",
             options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
         )
-        self.solved = bool(found.success)
-        self._found = found
 
-    def _rough(self, count: int | None = None) -> list[fmpq]:
-        values = numpy.asarray(self._found.x)[:count].tolist()
-        return [from_float(x) if abs(x) > _NOTHING else ZERO for x in values]
-
-    def rough_plan(self) -> list[fmpq]:
-        return [max(x, ZERO) for x in self._rough(self._size)]
-
-    def exact_plan(self) -> list[fmpq]:
-        """The corner that the floats are near: what is 0 in them is made exactly 0."""
-        rough, slacks = self._rough(), numpy.asarray(self._found.slack).tolist()
+    def plans(self, exact: bool) -> Iterator[list[fmpq]]:
+        """The plan in floats, if that may do, and then the corner that it is near."""
+        if not self._found.success:
+            return
+        values, slacks = (numpy.asarray(x).tolist() for x in (self._found.x, self._found.slack))
+        rough = [from_float(x) if abs(x) > _NOTHING else ZERO for x in values]
+        if not exact:
+            yield [max(x, ZERO) for x in rough[: self._size]]
         tight = [row for row, x in zip(self._slacks, slacks, strict=True) if x < _NOTHING]
         rows = [{v: x for v, x in row.items() if rough[v]} for row in self._flows + tight]
-        return [max(x, ZERO) for x in _solution(rows, rough)[: self._size]]
+        yield [max(x, ZERO) for x in _solution(rows, rough)[: self._size]]
 
 
 def _matrix(rows: list[Linear], width: int) -> Matrix:

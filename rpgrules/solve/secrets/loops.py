@@ -217,10 +217,11 @@ class SecretLoop:
 
 
 def _leaking(stage: Stage, patience: int) -> Stage:
+    """The stage with play cut short once in so many turns."""
     leaves = [(s, t, to, reward, w * (patience - 1)) for s, t, to, reward, w in stage.leaves]
-    cut: dict[tuple[int, int, int, Weight], int] = {}
+    cut: dict[tuple[int, int, int, Weight], int] = defaultdict(int)
     for s, t, _, reward, w in stage.leaves:
-        cut[s, t, _CUT, reward] = cut.get((s, t, _CUT, reward), 0) + w
+        cut[s, t, _CUT, reward] += w
     leaves += [(*leaf, w) for leaf, w in cut.items()]
     return Stage(stage.sides, stage.total * patience, leaves)
 

@@ -64,11 +64,11 @@ def _offers(form: SequenceForm, turned: SequenceForm, exact: bool) -> Iterator[_
         return _Offer(plan, -turned.reply(plan)[0][0])
 
     if calls_for_scipy(ours.size + theirs.size, _LARGE):
-        from rpgrules.solve.secrets.large_program import Program
+        from rpgrules.solve.secrets.large_program import LargeProgram
 
-        for program in (Program(form, tilt) for tilt in _TILTS):
-            for find in [program.rough_plan, program.exact_plan][exact:] if program.solved else ():
-                yield offer(ours.plan(ours.in_proportion(find(), ours.evenly)))
+        for tilt in _TILTS:
+            for weights in LargeProgram(form, tilt).plans(exact):
+                yield offer(ours.plan(ours.in_proportion(weights, ours.evenly)))
     yield offer(safest_plan(form))
 
 
