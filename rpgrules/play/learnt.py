@@ -135,7 +135,7 @@ class LearntPlay(Policy):
     def places(self, at: Situations | Sight) -> Ints:
         """Those of the options that may be taken."""
         keys = [key.option for key in keys_of(at)]
-        allowed = self.allowed(at.name, keys)
+        allowed = set(self.allowed(at.name, keys))  # dice refuse to be compared with a number
         return np.flatnonzero([key in allowed for key in keys])
 
     def is_fixed(self, at: Situations) -> bool:
@@ -165,7 +165,8 @@ class LearntPlay(Policy):
     def __call__(self, at: Situations) -> Ints:
         if self.fixed and self.is_fixed(at):
             return self.fixed(at)
-        if len(places := self.places(at)) == 1:
+        places = self.places(at)
+        if len(places) == 1:
             return places.repeat(len(at.games))
         return self.best(at, self.network(self.network.table(self.numbers(at), len(at.games))))
 

@@ -3,7 +3,7 @@
 import pytest
 from secret_games import KUHN, clash, kuhn, liars_dice
 
-from rpgrules import End, Game, RuleError, TooLarge, limits, playtest
+from rpgrules import End, Game, RuleError, TooLarge, d, limits, playtest
 
 
 def words(report):
@@ -132,7 +132,7 @@ def too_large_to_solve(monkeypatch):
 )
 def test_a_sampled_page_refuses_what_a_choice_does_not_show(step, goal, case, monkeypatch):
     too_large_to_solve(monkeypatch)
-    with pytest.raises(RuleError, match=f"may depend.*{case}.*too large to solve.*sees="):
+    with pytest.raises(RuleError, match=f"may depend.*{case}.*must be sampled.*sees="):
         playtest(Game(step, 0), **goal)
 
 
@@ -150,8 +150,11 @@ def test_with_runs_a_small_rule_is_refused_only_where_solving_refuses_it():
 
 @pytest.mark.slow
 def test_a_roll_that_is_shown_or_is_over_is_no_secret(monkeypatch):
+    blows = [3, d(6)]
+
     def step(state, table):
-        table.tally("damage", table.roll("d6"))
+        damage = table.choose("blow", blows)
+        table.tally("damage", damage if isinstance(damage, int) else table.roll(damage))
         crit = table.roll("d20") == 20
         table.tally("damage", crit == table.choose("smite?", [False, True], crit=crit))
         table.tally("damage", -crit * table.choose("parry?", [0, 1], crit=crit))

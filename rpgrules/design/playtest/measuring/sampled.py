@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Self
 
@@ -42,8 +42,6 @@ _CONTEST = 8  # one game in so many is played to see whether a restricted play d
 # of what skill is worth and, for each side, of the gap itself.
 _SHORT_OF_SKILL, _SHORT_OF_GAP = 0.005, 0.05
 
-_SecretsCheck = Callable[[measured.MeasuredGame], None] | None
-
 
 class SampledGame(measured.MeasuredGame):
     """`check_secrets` is called before play is learnt, and again once it is.
@@ -57,7 +55,7 @@ class SampledGame(measured.MeasuredGame):
         self,
         game: Game,
         question: Question,
-        check_secrets: _SecretsCheck = None,
+        check_secrets: Callable[[measured.MeasuredGame], None] = lambda _: None,
         checking: bool = True,
     ) -> None:
         super().__init__(game, question)
@@ -106,14 +104,10 @@ class SampledGame(measured.MeasuredGame):
         self._cost = (games.work + _CHOICE * sum(len(picks) for _, picks in asked)) / runs
         if chooser is at_random:
             self._asked, self._at_random = asked, SampledOutcomes(task, games)
-        for key, times in games.taken.items():
-            picked = (
-                np.count_nonzero(picks == keys_of(at).index(key))
-                for at, picks in asked
-                if at.name == key[0] and key in keys_of(at)
-            )
-            if key[0] in self._menus and times > sum(picked):
-                self._menus[key[0]][key[1],] = None
+        for (name, option), times in games.taken.items():
+            picked = sum(np.count_nonzero(took) for _, took in _offers(asked, Taken(name, option)))
+            if name in self._menus and times > picked:  # the rest had no other option
+                self._menus[name][option,] = None
         self.menus = {name: list(menus) for name, menus in self._menus.items()}
 
     def _play(self, runs: int, seed: Any, chooser: Chooser, counting: bool = False) -> Sample:
@@ -132,16 +126,14 @@ class SampledGame(measured.MeasuredGame):
         return games
 
     def _learn(self) -> None:
-        if self._check_secrets:
-            self._check_secrets(self)
+        self._check_secrets(self)
         # With no `sees`, what was not shown makes no difference, so to see all is only to remember.
         if self.game.sees == "all" or needs_memory(self):
             self._task = dataclasses.replace(self._task, sees_all=True)
         self._learner = Learner(self._task, self._seed)
         self.plan = self._learner.play
         self._pilot(self.plan)
-        if self._check_secrets:
-            self._check_secrets(self)
+        self._check_secrets(self)
 
     def _affordable(self) -> int:
         """A round number of games."""
@@ -245,7 +237,9 @@ class SampledGame(measured.MeasuredGame):
 
     def again(self, game: Game, **changes: Any) -> Self:
         question = self.question._replace(runs=self.runs, **changes)
-        return type(self)(game, question, None if changes else self._check_secrets, checking=False)
+        if changes:  # it is the same rule, for another goal
+            return type(self)(game, question, checking=False)
+        return type(self)(game, question, self._check_secrets, checking=False)
 
     def gain_over(self, other: Self) -> Figure:
         value, low, high, runs = _paired(self.scores(), other.scores())
@@ -276,12 +270,10 @@ class SampledGame(measured.MeasuredGame):
     def stops(self, option: Taken) -> End | None:
         games, task, found = self._at_random.games, self._task, set[int]()
         gains = task.tallied(games.tallies, len(games.lengths))
-        for at, picks in self._asked:
-            if option in keys_of(at):
-                took = picks == keys_of(at).index(option)
-                pays = gains[at.games] != task.tallied(at.tallies, len(picks))
-                at_once = (games.lengths[at.games] == at.step + 1) & ~pays
-                found.update(np.where(at_once, games.ending[at.games], -1)[took].tolist())
+        for at, took in _offers(self._asked, option):
+            pays = gains[at.games] != task.tallied(at.tallies, len(took))
+            at_once = (games.lengths[at.games] == at.step + 1) & ~pays
+            found.update(np.where(at_once, games.ending[at.games], -1)[took].tolist())
         return games.endings[found.pop()] if len(found) == 1 and -1 not in found else None
 
     def prices(self, option: Taken) -> Sequence[str]:
@@ -339,6 +331,16 @@ class SampledOutcomes(measured.Outcomes):
         _, low, high = mean(own - ratio * every, within=(-ratio * most, (1 - ratio) * most))
         low, high = (ratio + end / float(np.mean(every)) for end in (low, high))
         return Figure(ratio, max(low, 0), min(high, 1), len(own))
+
+
+def _offers(
+    asked: Iterable[tuple[Situations, Ints]], option: Taken
+) -> Iterator[tuple[Situations, Any]]:
+    """Each time that an option was on offer, with which of the games took it."""
+    for at, picks in asked:
+        places = [place for place, key in enumerate(keys_of(at)) if key in {option}]
+        if places:
+            yield at, np.isin(picks, places)
 
 
 def _chance_of(happened: Any) -> Figure:

@@ -25,8 +25,9 @@ from rpgrules.solve.best.goals import Goal
 
 _TURNS = 1_000  # that are looked at
 _CHANGES = 2  # to each turn
+_UNPROVED = "The rule must be sampled, which cannot prove that this makes no difference."
+
 _Draws = dict[tuple[int, int], float]
-_UNPROVED = "The rule is too large to solve, so it cannot be proved that this makes no difference."
 
 
 def possible_secret(measured: MeasuredGame) -> RuleError | None:
@@ -74,10 +75,11 @@ def _hidden_in_the_turn(goal: Goal, one: "_Turn", other: "_Turn", since: int) ->
     def outcome(turn: _Turn, asked: _Asked) -> object:
         """What was tallied before the choice counts only towards a target."""
         added = turn.tallies[asked.tallies :] if goal.at_least is None else turn.tallies
-        return key_of(turn.after), [sum(n for x, n in added if x == y) for y, _ in goal.weights]
+        return key_of(turn.after), *(sum(n for x, n in added if x == y) for y, _ in goal.weights)
 
     for first, second in zip(one.asked[since:], other.asked[since:], strict=False):
-        if first.known == second.known and outcome(one, first) != outcome(other, second):
+        # As sets, since dice refuse to be compared with a number.
+        if first.known in {second.known} and outcome(one, first) not in {outcome(other, second)}:
             return RuleError(
                 f"Best play may depend on something that the choice {first.look.name!r} does not "
                 f"show. In state {brief(one.state)}, it looks the same after {one.told(first)} as "
