@@ -88,7 +88,12 @@ class Questions:
 
     @plain_errors
     def after(self, steps: int) -> Distribution:
-        """The distribution of the state after some steps. An `End` stays put."""
+        """The distribution of the state after some steps. An `End` stays put.
+
+        >>> from rpgrules import Game
+        >>> Game(lambda hp, table: hp - table.roll("d4"), start=10).after(2).at_most(2)
+        1/16
+        """
         depth, states = self._depth(steps), self.model.states
 
         def question(chain: Chain) -> Distribution:
@@ -99,7 +104,12 @@ class Questions:
 
     @plain_errors
     def endings(self) -> Distribution:
-        """The distribution of `End` results. Play that never ends is the outcome `NEVER`."""
+        """The distribution of `End` results. Play that never ends is the outcome `NEVER`.
+
+        >>> from rpgrules import End, Game
+        >>> Game(lambda _, table: End(table.check("d6", 5)), start=0).endings().chance(True)
+        1/3
+        """
         return self.ask(Outlook.endings)
 
     @plain_errors
@@ -107,6 +117,10 @@ class Questions:
         """The distribution of the steps up to an `End`, the last included.
 
         Its mean is `oo` if play may not end.
+
+        >>> from rpgrules import End, Game
+        >>> Game(lambda _, table: End() if table.check("d6", 6) else 0, start=0).length().mean()
+        6
         """
         return self.ask(lambda outlook: length(outlook, self.ask))
 
@@ -115,6 +129,13 @@ class Questions:
         """The distribution of a tally over some steps, or up to the end.
 
         With no `steps`, it raises RuleError for a tally that a loop can keep changing.
+
+        >>> from rpgrules import Game
+        >>> def swing(state, table):
+        ...     table.tally("hits", table.check("d6", 4))
+        ...     return state
+        >>> Game(swing, start=0).total("hits", steps=3).at_least(2)
+        1/2
         """
         if steps is None:
             return self.ask(lambda outlook: self._final_total(outlook, name))
