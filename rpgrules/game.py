@@ -30,6 +30,7 @@ from rpgrules.solve.best.best_play import BestPlay, best_policy
 from rpgrules.solve.best.goals import NO_ENDING, Aim, read_goal
 from rpgrules.solve.best.knowledge import check_knowledge
 from rpgrules.solve.best.mdp import Mdp
+from rpgrules.solve.best.methods import explore_for
 from rpgrules.solve.best.trade_off import trade_off
 from rpgrules.solve.chains.chain import Chain
 from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb
@@ -141,7 +142,7 @@ class Game(Questions):
         """
         goal = read_goal(name, minimize, ending, at_least, against)
         steps = self.checked_steps(steps)
-        self.model.reach(self.model.depth(steps), choices=True)
+        explore_for(self.model, goal, steps, self.exact)
         goal.check_names(self.model)
         self._check_settled()
         play = best_policy(Mdp(self.model, goal, steps), self.exact)

@@ -132,7 +132,7 @@ class RuleModel(Model):
             if self._batches is None and self._worth_batches():
                 from rpgrules.model.in_batches import Batches  # which loads numpy
 
-                self._batches = Batches(self, self._plain, self._effort.begin_batches())
+                self._batches = Batches(self, self._plain, self._effort.stake())
             if self._batches:
                 return self._effort.add(*self._batches.grow(self._depth))
         except Doubt:
@@ -165,7 +165,7 @@ class RuleModel(Model):
         if size > limits.memory * 10**6:
             cause = f"The game's {count:,} states need about {size // 10**6:,} MB"
             raise limits.refusal("memory", cause, _SMALLER)
-        if self._effort.wants_forecast():
+        if self._effort.wants_forecast(bool(self._batches)):
             self._forecast()
 
     def _forecast(self) -> None:
@@ -181,7 +181,7 @@ class RuleModel(Model):
             if most == limits.states:
                 raise limits.refusal("states", cause, _SMALLER)
             raise limits.refusal("transitions", f"{cause}, with many ways on from each", _SMALLER)
-        self._effort.pass_forecast()
+        self._effort.pass_forecast(bool(self._batches))
 
     def seen(self, number: int) -> Sequence[Mapping[str, Any]]:
         kept = self._plain.seen(number) or (self._batches and self._batches.seen(number))

@@ -181,7 +181,7 @@ def test_a_game_of_numbers_that_is_far_too_large_is_refused_from_a_quick_search(
     def wander(state, table):
         return tuple((at + table.roll("d3")) % size for at in state)
 
-    monkeypatch.setattr(effort, "_FORECAST_AFTER", 15 * 10**7)
+    monkeypatch.setattr(effort, "_SEARCH_AFTER", 15 * 10**7)
     monkeypatch.setattr(limits, "states", 30**3)
     size = 30
     assert Game(wander, (0, 0, 0)).model.reach(None) == 30**3
@@ -200,7 +200,7 @@ def test_a_fight_that_a_plain_sample_passes_is_refused_once_batches_look_ahead()
 
 
 def test_a_game_of_cards_that_is_far_too_large_is_refused_from_a_sample(monkeypatch):
-    monkeypatch.setattr(effort, "_FORECAST_AFTER", 10**7)
+    monkeypatch.setattr(effort, "_SAMPLE_AFTER", 10**7)
     monkeypatch.setattr(limits, "states", 1000)
     with pytest.raises(TooLarge, match=r"A sample of its play .* simulate can sample it"):
         dealing(30).endings()
