@@ -19,7 +19,7 @@ class Advice:
     decision: str
     seen: Mapping[str, Any]
     best: tuple[Any, ...]
-    """All the best options. The plan takes the first, unless it has `chances`."""
+    """The options that get the value. The plan takes the first, unless it has `chances`."""
     values: dict[Any, Number]
     margin: Number
     """The best option's lead over the next; 0 in a tie."""

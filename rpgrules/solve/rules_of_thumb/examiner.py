@@ -17,7 +17,8 @@ from rpgrules.solve.best.backup import Picks
 from rpgrules.solve.best.best_play import BestPlay, best_play, best_value
 from rpgrules.solve.best.lookup_policy import Moment, Tabled
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.rules_of_thumb.lines import Card, OwnChoice, Topic, topics_of
+from rpgrules.solve.rules_of_thumb.lines import Card
+from rpgrules.solve.rules_of_thumb.topics import OwnChoice, Topic, topics_of
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 
 _BITS = 8 * 800  # that one case takes, with its facts

@@ -9,10 +9,11 @@ from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.rules_of_thumb.examiner import Examiner, OpenExaminer
-from rpgrules.solve.rules_of_thumb.lines import Line, sentences
+from rpgrules.solve.rules_of_thumb.lines import Line
 from rpgrules.solve.rules_of_thumb.mistakes import Mistakes
 from rpgrules.solve.rules_of_thumb.mixed_trials import MixedTrials
 from rpgrules.solve.rules_of_thumb.search import Search
+from rpgrules.solve.rules_of_thumb.topics import sentences
 from rpgrules.solve.rules_of_thumb.trials import Trials
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 

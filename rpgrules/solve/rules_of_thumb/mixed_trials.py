@@ -23,7 +23,8 @@ from rpgrules.model.steps import Menu
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.rules_of_thumb.examiner import Amounts, Examiner, Guide
-from rpgrules.solve.rules_of_thumb.lines import Card, Line, OwnChoice, topics_of, word_for
+from rpgrules.solve.rules_of_thumb.lines import Card, Line, word_for
+from rpgrules.solve.rules_of_thumb.topics import OwnChoice, topics_of
 from rpgrules.solve.secrets.equilibrium import Strategies
 from rpgrules.solve.secrets.mixed_play import Mixed, MixedPlay, number_of
 from rpgrules.solve.secrets.sequence_form import ZERO

@@ -25,8 +25,8 @@ from rpgrules.solve.rules_of_thumb.lines import (
     Condition,
     Fact,
     Line,
-    Topic,
 )
+from rpgrules.solve.rules_of_thumb.topics import Topic
 
 _WORK = 3_000_000  # for each line, as `Examiner.work` counts it
 _FEWEST_TRIALS = 8  # in full, for each line, however large the game

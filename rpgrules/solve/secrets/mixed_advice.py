@@ -50,11 +50,7 @@ class MixedAdvice:
     """What `OpenAdvice` is to a game with no secrets. It is always listed `finely`."""
 
     def __init__(self, play: MixedPlay) -> None:
-        self._play = play
-        self._stalls = [
-            Stalls(play.mdp, functools.partial(self._ties, x), functools.partial(self._value, x))
-            for x in (0, 1)
-        ]
+        self._play, self._stalls = play, [_stalls_in(play, side) for side in (0, 1)]
 
     def rows(self, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
         """The facts and the advice of each decision that the play meets, or of all of them."""
@@ -73,24 +69,27 @@ class MixedAdvice:
             if met is None or (case.side, case.infoset.memory, case.infoset.look) in met:
                 yield stage.advice(case)
 
-    def _ties(self, side: int, state: int) -> Moves:
-        """As `Stalls` takes them. A side has ties only in a turn where the other has no choice."""
-        solution, moment = self._play.solution, Moment(None, state)
-        stage = solution.stages[state]
+
+def _stalls_in(play: MixedPlay, side: int) -> Stalls:
+    """A side has ties only in a turn where the other has no choice."""
+    solution = play.solution
+
+    def ties(state: int) -> Moves:
+        stage, moment = solution.stages[state], Moment(None, state)
         strategy = solution.strategies.get(moment, ([ONE], [ONE]))[side]
         if stage.sides[1 - side].infosets:
             return stage.left_to(1 - side, strategy).turned()
-        moves = stage.left_to(side, [ONE])
         worths, _ = solution.form(moment, side).reply([ONE])
         best = []
-        for _, branches, _ in moves.choices:
+        for _, branches, _ in stage.sides[side].choices:
             ranked = sorted(branches, key=lambda branch: -strategy[branch])
             best.append([x for x in ranked if math.isclose(worths[x], worths[ranked[0]])])
-        return moves.restricted(best)
+        return stage.left_to(side, [ONE]).restricted(best)
 
-    def _value(self, side: int, state: int) -> Weight:
-        value = self._play.solution.values[None][state]
-        return -value if side else value
+    def value(state: int) -> Weight:
+        return -solution.values[None][state] if side else solution.values[None][state]
+
+    return Stalls(play.mdp, ties, value)
 
 
 class _StageAdvice:
