@@ -43,13 +43,17 @@ class Story:
         return self.states[-1].result if type(self.states[-1]) is End else None
 
     def __repr__(self) -> str:
+        return "\n".join(self.told(brief))
+
+    def told(self, name: Callable[[Any], str]) -> list[str]:
+        """Its lines, with this `name` for each state."""
         text = []
         for number, (state, lines) in enumerate(zip(self.states, self.lines, strict=False), 1):
-            text += [f"Step {number}, from {brief(state)}", *(f"  {line}" for line in lines)]
+            text += [f"Step {number}, from {name(state)}", *(f"  {line}" for line in lines)]
         last = self.states[-1]
-        text.append(f"The end: {last.result}" if type(last) is End else f"Now at {brief(last)}")
-        text += [f"Total {name}: {amount}" for name, amount in self.tallies.items()]
-        return "\n".join(text)
+        text.append(f"The end: {last.result}" if type(last) is End else f"Now at {name(last)}")
+        text += [f"Total {tally}: {amount}" for tally, amount in self.tallies.items()]
+        return text
 
 
 class Narrator(AskingTable):

@@ -115,7 +115,8 @@ def _empty(measured: MeasuredGame, name: str, worths: Sequence[Worth]) -> Findin
     cost = "nothing" if most and most.is_nothing else f"{amount(measured.goal, most)} at most"
     if any(each.key in measured.used(name) for each in worths):
         names = listing((quoted(each.key.option) for each in worths), "or")
-        what = f"{_at(measured, name)}, taking any one of {names} every time costs {cost}."
+        which = "any one of" if worths[2:] else "either"
+        what = f"{_at(measured, name)}, taking {which} {names} every time costs {cost}."
         remedy = f"Make the best option at {quoted(name)} depend on the situation, or cut it."
     else:
         what = sentence(

@@ -8,7 +8,7 @@ import sympy
 
 from rpgrules.common.exact import canonical
 from rpgrules.common.outcomes import NEVER
-from rpgrules.common.text import brief, decimal, distinct_names, steps_in_words
+from rpgrules.common.text import decimal, distinct_names, steps_in_words
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.measuring.figures import Figure
@@ -17,7 +17,6 @@ from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.wording import ROWS, amount, best_play, gets, number, sentence
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.rule.words import End
 from rpgrules.solve.secrets.mixed_play import open_table
 from rpgrules.views.data import Look
 from rpgrules.views.document import Block, Chart, Paragraph, TextTable, Verbatim
@@ -148,11 +147,6 @@ def story(measured: MeasuredGame) -> Iterator[Block]:
     game = measured.game
     if measured.plan and measured.menus:
         game = game.following(measured.plan, measured.steps)
-    told = game.play(1, min(measured.steps or _STORY_STEPS, _STORY_STEPS))
-    text = f"{told!r}\n"
-    for state in (x for x in told.states if not isinstance(x, End)):
-        for before in "from", "Now at":
-            name = wording.state_name(measured, state)
-            text = text.replace(f"{before} {brief(state)}\n", f"{before} {name}\n")
-    lines = text.splitlines()
+    played = game.play(1, min(measured.steps or _STORY_STEPS, _STORY_STEPS))
+    lines = played.told(lambda state: wording.state_name(measured, state))
     yield Verbatim("\n".join(lines[:_STORY_LINES] + (["..."] if lines[_STORY_LINES:] else [])))

@@ -126,8 +126,8 @@ def _weightiest(verdict: Verdict) -> str:
     if most is None or not measured.costly(most.loss_without):
         return ""
     return (
-        f"If you change anything, take most care with {quoted(most.key.option)}: barring it moves "
-        f"{wording.change(measured, barring(most.key))}."
+        f"If you change anything, take most care with {wording.options_at([most.key])}: barring it "
+        f"moves {wording.change(measured, barring(most.key))}."
     )
 
 
