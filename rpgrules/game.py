@@ -10,12 +10,12 @@ from rpgrules.common import checks
 from rpgrules.common.exact import Number
 from rpgrules.common.text import brief, decimal, short
 from rpgrules.common.tracebacks import plain_errors
-from rpgrules.model import names
-from rpgrules.model.explored import RuleModel
-from rpgrules.model.guided import guided
+from rpgrules.model import known_names
+from rpgrules.model.guard import Guard
 from rpgrules.model.model import Model
 from rpgrules.model.policy import ByFunction, ByName, Policy
-from rpgrules.model.purity import Guard
+from rpgrules.model.rule_model import RuleModel
+from rpgrules.model.rule_under_policy import guided
 from rpgrules.model.transforms import under
 from rpgrules.plan import SIGHT, Adviser
 from rpgrules.play.paths import paths
@@ -112,7 +112,7 @@ class Game(Questions):
 
     def _check_settled(self) -> None:
         for decision in self._settled:
-            names.check_decision(self.model, decision)
+            known_names.check_decision(self.model, decision)
 
     @plain_errors
     def best(

@@ -9,7 +9,7 @@ from rpgrules.common.exact import Number
 from rpgrules.common.limits import check_steps
 from rpgrules.common.text import steps_in_words
 from rpgrules.common.tracebacks import plain_errors
-from rpgrules.model import names
+from rpgrules.model import known_names
 from rpgrules.model.model import Model
 from rpgrules.model.transforms import tracking
 from rpgrules.odds.base import Odds
@@ -83,7 +83,7 @@ class Questions:
 
     def _known(self, name: str | Taken) -> str | Taken:
         if not isinstance(name, Taken):
-            names.check_tally(self.model, name)
+            known_names.check_tally(self.model, name)
         return name
 
     @plain_errors

@@ -23,7 +23,7 @@ def table(rows: Iterable[AdviceRow], values: bool = False) -> pandas.DataFrame:
     """
     import pandas
 
-    from rpgrules.common.frames import exact_frame
+    from rpgrules.common.exact_frames import exact_frame
 
     rows = list(rows)
     advice = [each for _, each in rows]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rpgrules.common import checks
 from rpgrules.common.exact import Number
 from rpgrules.game import Game
-from rpgrules.model import names
+from rpgrules.model import known_names
 from rpgrules.model.transforms import tracking, under
 from rpgrules.odds.distribution import Distribution
 from rpgrules.questions import Questions
@@ -79,7 +79,7 @@ def measure(game: Game, rounds: int, score: str, move: str, play: str = "best") 
     if game.model.has_secrets and not plans:
         raise ValueError('Naive play sees every roll, so a game with secrets takes play="best"')
     policy = game.best(score, rounds).policy
-    names.check_tally(game.model, move)
+    known_names.check_tally(game.model, move)
     mdp = policy.mdp
 
     def naive(_: int | None, state: int) -> Picks:

@@ -8,5 +8,5 @@ guard, fingerprint        whether a rule is still the same rule
 policy                    a way to play
 transforms                a model under a policy, with a count, or without an option
 rule_under_policy         the same for a rule, where no model is at hand
-events, check_names       what choices have shown, and the names that a question uses
+events, known_names       what choices have shown, and the names that a question uses
 """

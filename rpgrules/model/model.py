@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.progress import progress
-from rpgrules.model.purity import Guard
+from rpgrules.model.guard import Guard
 from rpgrules.model.steps import Menu, Steps
 from rpgrules.rule.counters import LEFT, TURN, count_of
 from rpgrules.rule.shown import SECRETS

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from rpgrules.common.exact import Number
 from rpgrules.common.outcomes import same
+from rpgrules.model.events import events_before
+from rpgrules.model.guard import Guard
 from rpgrules.model.model import History, Model
-from rpgrules.model.purity import Guard
-from rpgrules.model.ways import events_before
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.counters import LEFT, Counter, Tracked, bare, count_of
 from rpgrules.rule.shown import Event

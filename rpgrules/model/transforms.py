@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from rpgrules.common.exact import Weight, fraction
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import key_of
 from rpgrules.model.model import History, Model
@@ -20,7 +20,7 @@ from rpgrules.rule.words import End, Option, Rule, State, Taken
 
 def under(
     model: Model, policy: Policy, steps: int | None = None, stop: End | None = None
-) -> "Replay":
+) -> "Product":
     """The model with choices made by a policy, on a clock if there are `steps`.
 
     Each pick is counted, in a `Taken` tally. Where the clock runs out, play stays as it is, or
@@ -29,12 +29,12 @@ def under(
     for counter in policy.counters:
         if count_of(model.states[0], counter.name) is None:
             model = tracking(model, counter)
-    return Replay(model, policy, None if steps is None else Clock(steps), stop=stop)
+    return Product(model, policy, None if steps is None else Clock(steps), stop=stop)
 
 
-def tracking(model: Model, counter: Counter, start: int = 0, past_ends: bool = False) -> "Replay":
+def tracking(model: Model, counter: Counter, start: int = 0, past_ends: bool = False) -> "Product":
     """The model from a `start`, with a count beside each state. An `End` drops it, unless told."""
-    return Replay(model, None, counter, start, past_ends)
+    return Product(model, None, counter, start, past_ends)
 
 
 def without(model: Model, barred: Callable[[Menu, Option], bool]) -> Model:
@@ -81,8 +81,11 @@ class _Derived(Model):
         return self.base.rule
 
 
-class Replay(_Derived):
-    """The states that play comes to under a policy, each with a count. Either may be left out."""
+class Product(_Derived):
+    """A model times a policy and a counter, either of which may be left out.
+
+    Its states are those that play comes to under the policy, each with its count.
+    """
 
     def __init__(
         self,

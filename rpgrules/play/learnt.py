@@ -10,9 +10,9 @@ import numpy as np
 from rpgrules.batch.traces import Ints
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import key_of
-from rpgrules.model.guided import Guided
 from rpgrules.model.model import Model
 from rpgrules.model.policy import ByName, Pick, Policy, Sight
+from rpgrules.model.rule_under_policy import Guided
 from rpgrules.play.dice import Floats
 from rpgrules.play.network import Network
 from rpgrules.play.samples import Sample, sample, tree_for

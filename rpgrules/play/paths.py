@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rpgrules.common.exact import canonical, ratio
-from rpgrules.model.explored import RuleModel
-from rpgrules.model.purity import Guard
+from rpgrules.model.guard import Guard
+from rpgrules.model.rule_model import RuleModel
 from rpgrules.model.steps import ways
 from rpgrules.rule.counters import bare
 from rpgrules.rule.requests import added_up

@@ -7,8 +7,8 @@ import numpy as np
 
 from rpgrules.batch.tree import Tree
 from rpgrules.common.limits import check_work, limits
-from rpgrules.common.meter import TRIAL
 from rpgrules.common.progress import progress
+from rpgrules.common.work_meter import TRIAL
 from rpgrules.play.crowd import Crowd
 from rpgrules.play.dice import seed_key, subkey
 from rpgrules.play.one_turn import TurnPlayer

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rpgrules.common.exact import fraction, is_formula
 from rpgrules.common.surroundings import Surroundings, Variable
-from rpgrules.model.explored import RuleModel
 from rpgrules.model.fingerprint import fingerprint
-from rpgrules.model.purity import Guard
+from rpgrules.model.guard import Guard
+from rpgrules.model.rule_model import RuleModel
 from rpgrules.model.transforms import tracking
 from rpgrules.model.walker import Walker
 from rpgrules.rule.requests import Fork, Reader

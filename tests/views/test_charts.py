@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from sympy import Rational
 
 from rpgrules import Distribution, End, Game, d, dice, explore, plot, sweep
-from rpgrules.common.frames import exact_frame
+from rpgrules.common.exact_frames import exact_frame
 from rpgrules.views import markup
 from rpgrules.views.data import Look
 from rpgrules.views.layout import Scale, arrange

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy_list import Numbered
 
 Successors = Numbered[Collection[int]] | Mapping[int, Collection[int]]
 """Where each state can lead."""

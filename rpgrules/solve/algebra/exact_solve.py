@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from flint import fmpz
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.limits import check_memory
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.elimination import Row, eliminate

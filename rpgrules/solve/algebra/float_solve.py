@@ -17,7 +17,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Lazy, Numbered
+from rpgrules.common.lazy_list import Lazy, Numbered
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.elimination import Row, pivots
 from rpgrules.solve.algebra.exact_solve import Blocks

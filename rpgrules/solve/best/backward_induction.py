@@ -13,8 +13,8 @@ from collections.abc import Iterator
 
 from rpgrules.common.exact import Weight
 from rpgrules.common.limits import check_memory, check_work
-from rpgrules.common.meter import MOVE, WORD
 from rpgrules.common.progress import progress
+from rpgrules.common.work_meter import MOVE, WORD
 from rpgrules.solve.best.backup import Moves, Picks, Values, back_up
 from rpgrules.solve.best.mdp import Solution
 

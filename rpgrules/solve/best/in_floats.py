@@ -9,7 +9,7 @@ for the loss under the plan alone, gives a floor.
 from flint import fmpq
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.solve.algebra.components import loops
 from rpgrules.solve.best.backup import Moves, Picks, back_up, moves_of, taken
 from rpgrules.solve.best.end_components import Routes, safe_branches

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import sympy
 
 from rpgrules.common.exact import Number, Weight, ratio
-from rpgrules.common.lazy import Lazy, Numbered
+from rpgrules.common.lazy_list import Lazy, Numbered
 from rpgrules.common.outcomes import same
 from rpgrules.model.model import Model, in_units
 from rpgrules.model.transforms import tracking

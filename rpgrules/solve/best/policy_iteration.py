@@ -18,7 +18,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpz
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.components import components, is_loop
 from rpgrules.solve.algebra.exact_solve import ExactSolution, lcm

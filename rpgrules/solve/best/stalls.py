@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves
 from rpgrules.solve.best.best_play import BestPlay

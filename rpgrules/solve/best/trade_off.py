@@ -41,7 +41,7 @@ def trade_off(
     exact: bool,
 ) -> pandas.DataFrame:
     """`best(weights)` gives a plan, and the model played that way."""
-    from rpgrules.common.frames import exact_frame
+    from rpgrules.common.exact_frames import exact_frame
 
     if first == second:
         raise ValueError('trade_off needs two goals that differ, such as "loot" and End("alive")')

@@ -13,7 +13,7 @@ from typing import Any
 import numpy
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import check_memory, check_work
 from rpgrules.common.progress import progress
 from rpgrules.solve.algebra.components_on_arrays import Places

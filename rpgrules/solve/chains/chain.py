@@ -7,10 +7,10 @@ from functools import cached_property
 from flint import fmpz
 
 from rpgrules.common.exact import Number, Weight, ratio
-from rpgrules.common.lazy import Lazy, Numbered
+from rpgrules.common.lazy_list import Lazy, Numbered
 from rpgrules.common.limits import check_memory, check_transitions
-from rpgrules.common.meter import MOVE, WORD, Meter
 from rpgrules.common.progress import progress
+from rpgrules.common.work_meter import MOVE, WORD, Meter
 from rpgrules.model.model import Model
 from rpgrules.model.steps import Step
 from rpgrules.odds.distribution import Distribution

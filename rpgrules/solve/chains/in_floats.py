@@ -13,10 +13,10 @@ import numpy
 from scipy import sparse
 
 from rpgrules.common.exact import SMALLEST, Number, Weight
-from rpgrules.common.lazy import Lazy, Numbered
+from rpgrules.common.lazy_list import Lazy, Numbered
 from rpgrules.common.limits import check_memory
-from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.progress import progress
+from rpgrules.common.work_meter import MOVE, Meter
 from rpgrules.model.model import Model
 from rpgrules.odds.distribution import Distribution
 from rpgrules.solve.algebra.components_on_arrays import levels, runs

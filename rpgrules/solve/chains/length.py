@@ -9,9 +9,9 @@ import sympy
 
 from rpgrules.common.exact import Number, Weight
 from rpgrules.common.limits import check_memory, check_steps
-from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
+from rpgrules.common.work_meter import MOVE, Meter
 from rpgrules.odds.base import Odds, chance_of
 from rpgrules.odds.distribution import Distribution, Endless
 from rpgrules.odds.series import Series

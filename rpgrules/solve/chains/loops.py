@@ -1,6 +1,6 @@
 """Whether a tally's total has a last outcome."""
 
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.model.model import Model
 from rpgrules.solve.algebra.components import loops
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from flint import fmpz_poly
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.limits import check_memory, check_work
-from rpgrules.common.meter import MOVE, Meter
 from rpgrules.common.progress import progress
+from rpgrules.common.work_meter import MOVE, Meter
 from rpgrules.model.steps import Step
 from rpgrules.solve.algebra.elimination import Row
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy
 
 from rpgrules.common.exact import Number, fraction
-from rpgrules.common.lazy import Numbered
+from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.limits import check_memory
 from rpgrules.model.policy import ByName, Policy
 from rpgrules.model.transforms import under

@@ -16,7 +16,7 @@ from flint import fmpq
 
 from rpgrules.advice.decisions import mix_in_words
 from rpgrules.common.exact import Number, Weight, canonical
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.progress import progress
 from rpgrules.model.policy import Policy
 from rpgrules.model.steps import Menu

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from rpgrules.common.exact import Weight
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import limits
-from rpgrules.model.ways import ways
+from rpgrules.model.events import ways
 from rpgrules.rule.counters import LEFT, count_of
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves, Values, moves_of

@@ -11,7 +11,7 @@ from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.wording import chance, listing, quoted, sentence, state_name
-from rpgrules.model.transforms import Replay
+from rpgrules.model.transforms import Product
 from rpgrules.questions import Questions
 from rpgrules.rule.words import End, Option, State
 from rpgrules.solve.best.lookup_policy import Moment, Tabled, entered
@@ -48,7 +48,7 @@ def _paying_loop(measured: MeasuredGame) -> tuple[Number, list[tuple[State, list
         return None
     policy = Tabled(mdp, lambda _, state: endless.loop.get(state))
 
-    def rate(circuit: Replay) -> Number:
+    def rate(circuit: Product) -> Number:
         odds = Questions(circuit, True)
         return sum(w * odds.rate(x) for x, w in mdp.goal.weights if not isinstance(x, End))
 
@@ -56,9 +56,9 @@ def _paying_loop(measured: MeasuredGame) -> tuple[Number, list[tuple[State, list
         picks = policy.picks(Moment(None, state))
         return [point.option(picks) for point in entered(policy.points(state), picks)]
 
-    first = Replay(mdp.model, policy, None, endless.state)
+    first = Product(mdp.model, policy, None, endless.state)
     closed = Questions(first, True).ask(lambda outlook: outlook.closed)
-    circuits = (Replay(mdp.model, policy, None, first.origin(part[0])) for part in closed)
+    circuits = (Product(mdp.model, policy, None, first.origin(part[0])) for part in closed)
     circuit = next(each for each in circuits if rate(each) * mdp.goal.sign > 0)
     states = map(circuit.origin, range(len(circuit.states)))
     return rate(circuit), [(policy.model.states[n], picked(n)) for n in states]

@@ -9,9 +9,9 @@ from rpgrules.common.text import decimal, percent
 from rpgrules.design.playtest.findings.finding import Finding, Remark
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.wording import moved_to, quoted, sentence, with_best_play
-from rpgrules.model.explored import RuleModel
-from rpgrules.model.guided import Guided
 from rpgrules.model.policy import ByName
+from rpgrules.model.rule_model import RuleModel
+from rpgrules.model.rule_under_policy import Guided
 from rpgrules.questions import Questions
 from rpgrules.rule.requests import Reader, dice_name
 from rpgrules.rule.words import Option, State, Table, Taken

@@ -5,7 +5,7 @@ import importlib.util
 from collections.abc import Sequence
 
 from rpgrules.common.limits import TooLarge
-from rpgrules.common.meter import MOVE
+from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, steps_of
 from rpgrules.design.playtest.measuring.solved import LOOP_PASSES, SolvedGame

@@ -20,7 +20,7 @@ from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import BEST, RANDOM, STOPPED, Play
 from rpgrules.design.playtest.measuring.secrets import needs_memory
 from rpgrules.game import Game
-from rpgrules.model.names import Met
+from rpgrules.model.known_names import Met
 from rpgrules.odds.distribution import Distribution
 from rpgrules.play.dice import Floats, seed_key
 from rpgrules.play.intervals import mean

@@ -10,10 +10,10 @@ from fractions import Fraction
 from typing import Any, Self
 
 from rpgrules.common.exact import Number, canonical
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import TooLarge, check_work
-from rpgrules.common.meter import MOVE
 from rpgrules.common.outcomes import NEVER, key_of
+from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, Outcomes, Play

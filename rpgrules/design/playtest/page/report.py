@@ -103,6 +103,6 @@ def _value(cell: object) -> Any:
 
 
 def _frame(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> pandas.DataFrame:
-    from rpgrules.common.frames import ExactFrame
+    from rpgrules.common.exact_frames import ExactFrame
 
     return ExactFrame([list(map(_value, x)) for x in rows], columns=list(columns), dtype=object)

@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rpgrules.batch.lanes import Doubt
-from rpgrules.common.lazy import Lazy
+from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.model.effort import Effort
-from rpgrules.model.guided import guided
+from rpgrules.model.guard import Guard, first_to_differ
 from rpgrules.model.model import History, Model
 from rpgrules.model.one_by_one import OneByOne
 from rpgrules.model.policy import Policy, Sight
-from rpgrules.model.purity import Guard, first_to_differ
+from rpgrules.model.rule_under_policy import guided
 from rpgrules.model.steps import firsts, shape_of_walk, standing_for
 from rpgrules.model.walker import CAN_SAMPLE, Walker
 from rpgrules.rule.words import PURE, Rule, State, fault
