@@ -56,7 +56,7 @@ class Adviser:
             lines.append(f"The player decides {ours or 'nothing'}. The opponent decides {theirs}.")
             lines.append(f"Each sees {sight}.")
             if self.policy.model.turns > 1 and self._sees != "shown":
-                lines.append(_BY_TURNS)
+                lines += BY_TURNS
         elif decisions:
             lines.append(f"One player decides {ours}, and sees {sight}.")
         ending, ends = self.policy.goal.ending, list(self.policy.model.ends.values())
@@ -167,9 +167,9 @@ SIGHT = {
     "shown": "only what their own choices have shown since play began",
 }
 """What a side knows at a choice, for each value of a game's `sees`."""
-_BY_TURNS = (
-    "They take turns, so the second to choose sees any pick that the first left in the state.\n"
-    'For choices made at once, put both in one turn, with sees="state".'
+BY_TURNS = (
+    "They take turns, so the second to choose sees any pick that the first left in the state.",
+    'For choices made at once, put both in one turn, with sees="state".',
 )
 
 

@@ -1,8 +1,9 @@
 """One decision under best play."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import sympy
 
@@ -41,8 +42,21 @@ class Advice:
         return f"{self.decision}{given and f' ({given})'}: {best} [{values}]{warning}"
 
 
-AdviceRow: TypeAlias = tuple[dict[str, object], Advice]
-"""The facts of a situation, such as "steps left" and the state's fields, and the advice there."""
+class AdviceRow:
+    """The `facts` of a situation, such as "steps left" and the state's fields, and its `advice`.
+
+    That is worked out when it is first read, since a grid may keep few of a plan's rows.
+    """
+
+    def __init__(self, facts: dict[str, object], advise: Callable[[], Advice], earlier: str = ""):
+        self.facts, self._advise = facts | ({"earlier": earlier} if earlier else {}), advise
+
+    @functools.cached_property
+    def advice(self) -> Advice:
+        return self._advise()
+
+    def with_facts(self, facts: dict[str, object]) -> "AdviceRow":
+        return AdviceRow(facts, lambda: self.advice)
 
 
 def margin_of(best: Sequence[Any], values: Mapping[Any, Number]) -> Number:

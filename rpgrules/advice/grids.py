@@ -60,16 +60,16 @@ def grid(
     rows = list(rows)
     if not rows:
         raise ValueError("This plan meets no decision, so it has no advice to chart")
-    known = list(dict.fromkeys(name for facts, _ in rows for name in facts))
+    known = list(dict.fromkeys(name for row in rows for name in row.facts))
     x_of, y_of = _Reader(across, known), _Reader((lambda: "") if down is None else down, known)
     wanted = {**(fixed or {}), **(where if isinstance(where, Mapping) else {})}
     wanted = {_fact_named(name, known): value for name, value in wanted.items()}
     keeps = _Reader(where if callable(where) else lambda: True, known)
 
     places: dict[tuple[Any, Any], list[AdviceRow]] = {}
-    for facts, advice in _with_facts(rows, wanted):
-        if all(reader.fits(facts) for reader in (x_of, y_of, keeps)) and keeps(facts):
-            places.setdefault((x_of(facts), y_of(facts)), []).append((facts, advice))
+    for row in _with_facts(rows, wanted):
+        if all(reader.fits(row.facts) for reader in (x_of, y_of, keeps)) and keeps(row.facts):
+            places.setdefault((x_of(row.facts), y_of(row.facts)), []).append(row)
     if not places:
         needed = dict.fromkeys([*x_of.facts, *y_of.facts, *keeps.facts, *wanted])
         passes = " and passes `where`" if callable(where) else ""
@@ -146,7 +146,7 @@ def _with_facts(rows: list[AdviceRow], wanted: Mapping[str, Any]) -> list[Advice
             test = f"where=lambda {_as_argument(name)}: ..."
             raise TypeError(f"{name} takes a value, a list or a range. For a test, write {test}")
         accepted = set(map(_plain, [value, *value] if isinstance(value, _SEVERAL) else [value]))
-        having = [(_plain(row[0][name]), row) for row in rows if name in row[0]]
+        having = [(_plain(row.facts[name]), row) for row in rows if name in row.facts]
         _refuse_misspelt(name, accepted, {fact for fact, _ in having})
         rows = [row for fact, row in having if fact in accepted]
         asked.append(f"{name}={brief(value)}")
@@ -189,10 +189,10 @@ def _namer(names: Names) -> Callable[[Any], str]:
 
 def _cell(group: list[AdviceRow], name: Callable[[Any], str], aim: str) -> AdviceCell:
     """What is best in all the decisions of one cell."""
-    cells = [AdviceCell.of(advice, name, aim) for _, advice in group]
+    cells = [AdviceCell.of(row.advice, name, aim) for row in group]
     shared = AdviceCell.shared(cells)
     if shared is None:
-        raise ValueError(_disagreement([facts for facts, _ in group], cells))
+        raise ValueError(_disagreement([row.facts for row in group], cells))
     return shared
 
 

@@ -26,11 +26,11 @@ def table(rows: Iterable[AdviceRow], values: bool = False) -> pandas.DataFrame:
     from rpgrules.common.exact_frames import exact_frame
 
     rows = list(rows)
-    advice = [each for _, each in rows]
+    advice = [row.advice for row in rows]
     ours = {_BEST, _TIED, _MARGIN} if values else {_BEST}
-    names = dict.fromkeys(name for facts, _ in rows for name in facts) or ["state", "decision"]
+    names = dict.fromkeys(name for row in rows for name in row.facts) or ["state", "decision"]
     columns: dict[str, list[object]] = {
-        f"{name} (seen)" if name in ours else name: [facts.get(name, "") for facts, _ in rows]
+        f"{name} (seen)" if name in ours else name: [row.facts.get(name, "") for row in rows]
         for name in names
     }
     columns[_BEST] = list(map(_best_choice, advice))

@@ -216,11 +216,12 @@ def test_a_loop_with_no_final_total_that_would_do_better_is_named():
 
 @pytest.mark.parametrize("against", [(), "foe"])
 @pytest.mark.parametrize("steps", [70, None])
-def test_a_tiny_chance_to_stay_above_a_target_keeps_its_digits(steps, against):
+@pytest.mark.parametrize("sees", [None, "state"])
+def test_a_tiny_chance_to_stay_above_a_target_keeps_its_digits(sees, steps, against):
     def step(n, table):
         table.tally("n", -table.chance(table.choose("me", [0.55, 0.6])))
         table.choose("foe", ["a", "b"])
         return n + 1 if n < 69 else End()
 
-    plan = Game(step, 0, exact=False).best("n", steps, at_least=-1, against=against)
+    plan = Game(step, 0, exact=False, sees=sees).best("n", steps, at_least=-1, against=against)
     assert plan.value == close(0.45**70 + 70 * 0.55 * 0.45**69)

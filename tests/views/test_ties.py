@@ -56,7 +56,7 @@ def rows_of(*situations):
         best = tuple(x for x in values if values[x] == max(values.values()))
         return advice.Advice("do", {}, best, values, 0)
 
-    return [(facts, advised(values)) for facts, values in situations]
+    return [advice.AdviceRow(facts, lambda x=x: advised(x)) for facts, x in situations]
 
 
 def test_the_table_is_plain_and_says_where_options_tie():
@@ -183,7 +183,8 @@ def test_options_that_are_not_text():
 def test_a_mix_says_how_often_and_is_no_tie():
     chances = {"check": Rational(2, 3), "bluff": Rational(1, 3), "fold": 0}
     mixed = advice.Advice("bet", {}, ("check", "bluff"), dict.fromkeys(chances, 0), 0, "", chances)
-    rows, words = [({"card": "jack"}, mixed)], "bluff 1 time in 3, check 2 times in 3"
+    rows = [advice.AdviceRow({"card": "jack"}, lambda: mixed)]
+    words = "bluff 1 time in 3, check 2 times in 3"
     assert advice.table(rows).values.tolist() == [["jack", words]]
     assert list(advice.table(rows, values=True)["tied"]) == [False]
     assert "bluff 1 time in 3" in repr(mixed) and cells(advice.grid(rows, "card")) == [[words]]

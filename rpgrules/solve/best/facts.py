@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rpgrules.advice import Advice, AdviceRow
 from rpgrules.common.exact import canonical
 from rpgrules.rule.counters import LEFT, TURN, fields
 from rpgrules.solve.best.lookup_policy import Moment, Timed
@@ -25,8 +24,3 @@ def with_choice(facts: dict[str, object], name: str, seen: Mapping[str, Any]) ->
     """Those facts, a decision's name and what it shows."""
     row = facts | {"decision": name}
     return row | {f"{word} (seen)" if word in row else word: x for word, x in seen.items()}
-
-
-def row_of(facts: dict[str, object], advice: Advice) -> AdviceRow:
-    """Some advice, with what came earlier among its facts if it is needed."""
-    return facts | ({"earlier": advice.earlier} if advice.earlier else {}), advice

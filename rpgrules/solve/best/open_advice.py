@@ -1,5 +1,6 @@
 """The advice of best play with no secrets: what to do at each decision, and how much it matters."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 from rpgrules.advice import Advice, AdviceRow
@@ -8,7 +9,7 @@ from rpgrules.common.outcomes import key_of, same
 from rpgrules.common.progress import progress
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.best.facts import facts_at, row_of, with_choice
+from rpgrules.solve.best.facts import facts_at, with_choice
 from rpgrules.solve.best.lookup_policy import Moment, Point, entered
 from rpgrules.solve.best.stalls import stalls_in
 
@@ -30,12 +31,13 @@ class OpenAdvice:
     def rows(self, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
         """The facts and the advice of each decision that the play meets, or of all of them."""
         for moment, _ in progress(self._play.visited(everywhere), "Listing advice"):
-            for advice in self.at(moment, everywhere, finely):
-                facts = with_choice(facts_at(self._play, moment), advice.decision, advice.seen)
-                yield row_of(facts, advice)
+            yield from self._rows_at(moment, everywhere, finely)
 
-    def at(self, moment: Moment, everywhere: bool = True, finely: bool = True) -> Iterator[Advice]:
-        """The advice on the decisions of one move."""
+    def at(self, moment: Moment) -> Iterator[Advice]:
+        """The advice on all the decisions of one move."""
+        return (row.advice for row in self._rows_at(moment, everywhere=True, finely=True))
+
+    def _rows_at(self, moment: Moment, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:
         picks, points = self._play.picks(moment), self._play.points(moment.state)
         offers = _offers(points) if finely else {}
         alike: dict[str, dict[str, list[Point]]] = {}
@@ -47,9 +49,9 @@ class OpenAdvice:
             groups = self._merged(moment, groups) if len(groups) > 1 else groups
             for group in groups:
                 if all(same(point.option(picks), group[0].option(picks)) for point in group):
-                    yield self._advice(moment, group, has_twin=len(groups) > 1)
+                    yield self._row(moment, group, has_twin=len(groups) > 1)
                 else:
-                    yield from (self._advice(moment, [point], has_twin=True) for point in group)
+                    yield from (self._row(moment, [point], has_twin=True) for point in group)
 
     def _merged(self, moment: Moment, groups: list[list[Point]]) -> list[list[Point]]:
         """Groups of choices, as one where they have the same options with the same values."""
@@ -60,7 +62,13 @@ class OpenAdvice:
             merged.setdefault(key, []).extend(group)
         return list(merged.values())
 
-    def _advice(self, moment: Moment, points: list[Point], has_twin: bool) -> Advice:
+    def _row(self, moment: Moment, points: list[Point], has_twin: bool) -> AdviceRow:
+        play, first = self._play, points[0]
+        facts = with_choice(facts_at(play, moment), first.choice.menu.name, first.seen)
+        earlier = trail_to(play, moment, first) if has_twin else ""
+        return AdviceRow(facts, functools.partial(self._advice, moment, points, earlier), earlier)
+
+    def _advice(self, moment: Moment, points: list[Point], earlier: str) -> Advice:
         """Where there are several choices, a value is the mean over those that offer the option."""
         play, name = self._play, points[0].choice.menu.name
         ways: dict[Option, list[int]] = {}
@@ -80,7 +88,7 @@ class OpenAdvice:
             tuple(x for x in tied if x not in set(stalling)),
             values,
             margin_of(tied, values),
-            trail_to(play, moment, points[0]) if has_twin else "",
+            earlier,
             stalling=tuple(stalling),
         )
 

@@ -26,6 +26,8 @@ class Found(NamedTuple):
     lines: list[str]
     value: Number
     policy: Callable[[], Policy]
+    has_tests: bool
+    """Whether any line has an "if"."""
 
 
 def rule_of_thumb(play: BestPlay | MixedPlay, lines: int, enough: Number = 0) -> Found:
@@ -49,4 +51,5 @@ def rule_of_thumb(play: BestPlay | MixedPlay, lines: int, enough: Number = 0) ->
             "total. Ask for more lines, or give best a number of steps."
         )
     shared = mdp.opposed or mdp.model.has_secrets
-    return Found(sentences(examiner.topics, card, shared), value, lambda: examiner.policy(card))
+    said, has_tests = sentences(examiner.topics, card, shared), any(line.tests for line in card)
+    return Found(said, value, lambda: examiner.policy(card), has_tests)

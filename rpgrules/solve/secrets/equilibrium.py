@@ -76,8 +76,8 @@ class Equilibrium:
         self.value = self.values[mdp.depth][0]
         if not self._will_do(self.value, self._doubt):
             raise Imprecise
-        if self._doubt * 10**6 > abs(self.value):
-            self.value = ZERO
+        if self._doubt * 10**6 > abs(self.value + mdp.won(0)):
+            self.value = fmpq(-mdp.won(0))
 
     @functools.cached_property
     def stages(self) -> list[Stage]:
@@ -94,7 +94,7 @@ class Equilibrium:
     @functools.cached_property
     def _can_cancel(self) -> int:
         """1 if rewards go both ways. Otherwise a value keeps its leading digits, however small."""
-        rewards = {leaf[3] for stage in self.stages for leaf in stage.leaves}
+        rewards = {leaf[3] for stage in self.stages for leaf in stage.leaves} | {self._mdp.won(0)}
         return int(min(rewards) < 0 < max(rewards))
 
     def form(self, moment: Moment, side: int = 0) -> SequenceForm:
@@ -187,7 +187,8 @@ class Equilibrium:
 
     def _will_do(self, value: fmpq, doubt: fmpq) -> bool:
         nothing = _NO_CHANCE if self._mdp.goal.is_chance else _NOTHING
-        return bool(doubt * 10**6 <= abs(value) or doubt + abs(value) <= nothing)
+        size = abs(value + self._mdp.won(0))  # a target that is in hand at the start can be lost
+        return bool(doubt * 10**6 <= size or doubt + size <= nothing)
 
     def _left_to(self, side: int, theirs: Mapping[Moment, Behaviour]) -> list[Moves]:
         """The MDP that is left to a side, in play up to the end. The other may have no choice."""
@@ -204,8 +205,10 @@ class Equilibrium:
         if not calls_for_scipy(len(moves), LARGE_LOOP) or (self._exact and not roughly):
             values, plan, _ = plan_to_end(moves)
         else:
-            rough = (step.in_floats() for step in moves)
-            values, plan, _ = plan_to_end(list(rough), _SLACK) if roughly else plan_in_floats(moves)
+            if roughly:
+                values, plan, _ = plan_to_end([step.in_floats() for step in moves], _SLACK)
+            else:
+                values, plan, _ = plan_in_floats(moves, self._mdp.won(0) * (-1 if side else 1))
             values = {s: x if isinstance(x, Infinite) else from_float(x) for s, x in values.items()}
         both = {}
         for state, picks in plan.items():

@@ -15,7 +15,7 @@ from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.rule.shown import Event, Showing
 from rpgrules.solve.best.backup import Moves
-from rpgrules.solve.best.facts import facts_at, row_of, with_choice
+from rpgrules.solve.best.facts import facts_at, with_choice
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.stalls import Stalls
 from rpgrules.solve.secrets.mixed_play import MixedPlay, number_of
@@ -46,6 +46,10 @@ def mixing(play: MixedPlay) -> set[str]:
     return found
 
 
+def _row(facts: dict[str, object], advice: Advice) -> AdviceRow:
+    return AdviceRow(facts, lambda: advice, advice.earlier)
+
+
 class MixedAdvice:
     """What `OpenAdvice` is to a game with no secrets. It is always listed `finely`."""
 
@@ -58,7 +62,7 @@ class MixedAdvice:
             stage = _StageAdvice(self._play, moment, self._stalls)
             for case in stage.cases:
                 if everywhere or case.chance:
-                    yield row_of(case.facts, stage.advice(case))
+                    yield _row(case.facts, stage.advice(case))
 
     def at(self, moment: Moment) -> Iterator[Advice]:
         """The advice on each decision that can be met in one move."""

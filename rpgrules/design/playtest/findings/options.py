@@ -221,7 +221,7 @@ def _strengthen(measured: MeasuredGame, worth: Worth) -> str:
 
 def _closest_call(measured: MeasuredGame, key: Taken) -> tuple[Number, str] | None:
     """The least that the option is behind where best play meets it, and where; unless it ties."""
-    rows = [row for row in measured.advice[0] if row[1].decision == key.decision]
+    rows = [(x.facts, x.advice) for x in measured.advice[0] if x.facts["decision"] == key.decision]
     calls = [
         (abs(advice.values[key_of(advice.best[0])] - advice.values[key.option]), facts)
         for facts, advice in rows

@@ -336,7 +336,7 @@ class MeasuredGame(ABC):
 
     @property
     def has_ties(self) -> bool:
-        return any(len(each.best) > 1 for _, each in self.advice[0])
+        return any(len(row.advice.best) > 1 for row in self.advice[0])
 
 
 def steps_of(game: Game, question: Question) -> int | None:

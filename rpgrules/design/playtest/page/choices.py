@@ -91,7 +91,7 @@ def _rule_of_thumb(solved: SolvedGame, whose: str, opponent: bool) -> Iterator[B
     text = f"{whose} rule of thumb"
     if any(len(menu) == 1 for menus in solved.menus.values() for menu in menus):
         text += " for whenever there is a choice"
-    if any(" if " in line for line in found.lines):
+    if found.has_tests:
         text += ", where the first line that fits decides"
     yield Paragraph(f"{text}:")
     yield Items(found.lines)
@@ -109,9 +109,10 @@ def _rule_of_thumb(solved: SolvedGame, whose: str, opponent: bool) -> Iterator[B
 
 def _grid(measured: MeasuredGame, decision: str, rows: Sequence[AdviceRow]) -> Chart | None:
     """The advice on a decision, if it changes, and one or two of its fields decide it."""
-    rows = [(wording.own_words(measured, facts), x) for facts, x in rows if x.decision == decision]
-    shared = [x for x in rows[0][0] if all(x in facts for facts, _ in rows)] if rows else []
-    sizes = {x: len({key_of(facts[x]) for facts, _ in rows}) for x in shared if x != "earlier"}
+    rows = [row for row in rows if row.facts["decision"] == decision]
+    rows = [row.with_facts(wording.own_words(measured, row.facts)) for row in rows]
+    shared = [x for x in rows[0].facts if all(x in row.facts for row in rows)] if rows else []
+    sizes = {x: len({key_of(row.facts[x]) for row in rows}) for x in shared if x != "earlier"}
     names = sorted((x for x in sizes if 1 < sizes[x] <= _ACROSS), key=lambda x: -sizes[x])
     pairs = [pair for pair in itertools.combinations(names, 2) if sizes[pair[1]] <= _DOWN]
     if not rows or _decide((), rows):
@@ -126,9 +127,10 @@ def _grid(measured: MeasuredGame, decision: str, rows: Sequence[AdviceRow]) -> C
 def _decide(axes: Sequence[str], rows: Sequence[AdviceRow]) -> bool:
     """Whether the decisions that are alike in these fields have a best option in common."""
     cells: dict[object, set[object]] = {}
-    for facts, each in rows:
+    for row in rows:
+        each = row.advice
         best = {tuple(each.chances.items())} if each.chances else set(map(key_of, each.best))
-        cell = cells.setdefault(tuple(key_of(facts[name]) for name in axes), best)
+        cell = cells.setdefault(tuple(key_of(row.facts[name]) for name in axes), best)
         cell &= best
         if not cell:
             return False

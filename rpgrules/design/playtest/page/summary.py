@@ -18,7 +18,7 @@ from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import size_of
 from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, barring
 from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
-from rpgrules.plan import SIGHT
+from rpgrules.plan import BY_TURNS, SIGHT
 from rpgrules.rule.words import End
 from rpgrules.views.document import Block, Heading, Items, Paragraph
 
@@ -178,6 +178,8 @@ def _deciders(versions: Sequence[MeasuredGame]) -> Iterator[str]:
     if theirs:
         yield f"The player decides {listing(ours) if ours else 'nothing'}."
         yield f"An opponent, who wants the opposite, decides {listing(theirs)}. Each sees {sight}."
+        if versions[-1].game.model.turns > 1 and versions[-1].game.sees != "shown":
+            yield from BY_TURNS
     elif ours[1:]:
         both = "all of" if ours[2:] else "both"
         yield f"One player decides {both} {listing(ours)}, with no opponent, and sees {sight}."

@@ -107,7 +107,7 @@ def _flips(before: MeasuredGame, after: MeasuredGame) -> Iterator[Block]:
     """A decision has flipped if no option is among the best in both versions."""
 
     def by_situation(rows: Sequence[AdviceRow]) -> dict[str, AdviceRow]:
-        return {repr(facts): (facts, advice) for facts, advice in rows}
+        return {repr(row.facts): row for row in rows}
 
     (old_rows, old_complete), (new_rows, new_complete) = before.advice, after.advice
     old, new = by_situation(old_rows), by_situation(new_rows)
@@ -115,7 +115,7 @@ def _flips(before: MeasuredGame, after: MeasuredGame) -> Iterator[Block]:
     counts: Counter[str] = Counter()
     examples: dict[str, str] = {}
     for key in shared:
-        (_, was), (facts, now) = old[key], new[key]
+        was, now, facts = old[key].advice, new[key].advice, new[key].facts
         if set(map(key_of, was.best)).isdisjoint(map(key_of, now.best)):
             flip = f"At {quoted(now.decision)}, {quoted(was.best[0])} gives way to "
             flip += quoted(now.best[0])
