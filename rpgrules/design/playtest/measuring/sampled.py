@@ -26,7 +26,7 @@ from rpgrules.play.dice import Floats, seed_key
 from rpgrules.play.intervals import mean
 from rpgrules.play.learning import Learner
 from rpgrules.play.learnt import LearntPlay, Task, keys_of
-from rpgrules.play.samples import Sample
+from rpgrules.play.scores import Sample
 from rpgrules.play.situations import Chooser, Situations, at_random
 from rpgrules.rule.words import End, Option, Taken
 from rpgrules.solve.best.goals import Goal
