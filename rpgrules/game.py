@@ -6,34 +6,34 @@ import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from rpgrules.adviser import SIGHT, Adviser
 from rpgrules.common import checks
 from rpgrules.common.exact import Number
 from rpgrules.common.text import brief, decimal, short
 from rpgrules.common.tracebacks import plain_errors
-from rpgrules.model import known_names
+from rpgrules.model import name_checks
 from rpgrules.model.guard import Guard
 from rpgrules.model.model import Model
 from rpgrules.model.policy import ByFunction, ByName, Policy
 from rpgrules.model.rule_model import RuleModel
 from rpgrules.model.rule_under_policy import guided
 from rpgrules.model.transforms import under
-from rpgrules.plan import SIGHT, Adviser
-from rpgrules.play.paths import paths
+from rpgrules.odds_questions import OddsQuestions
+from rpgrules.play.path_table import paths
 from rpgrules.play.stories import Improviser, Narrator, Script, Story
-from rpgrules.questions import Questions
 from rpgrules.rule.counters import TURN, Clock, Counter, Tracked, bare, tracked_like
-from rpgrules.rule.shown import SECRETS, watched
+from rpgrules.rule.observations import SECRETS, watched
 from rpgrules.rule.states import Inspector
 from rpgrules.rule.turns import Round, as_round
 from rpgrules.rule.words import Decision, End, Option, Rule, State, Table, fault, name_of
 from rpgrules.solve.best.best_play import BestPlay, best_policy
-from rpgrules.solve.best.goals import NO_ENDING, Aim, read_goal
+from rpgrules.solve.best.goals import NO_ENDING, Aim, Goal, read_goal
 from rpgrules.solve.best.knowledge import check_knowledge
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.methods import explore_for
 from rpgrules.solve.best.trade_off import trade_off
 from rpgrules.solve.chains.chain import Chain
-from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb
+from rpgrules.solve.rules_of_thumb.best_card import rule_of_thumb
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 from rpgrules.solve.subrules import MergingWalker
 
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     import pandas
 
 
-class Game(Questions):
+class Game(OddsQuestions):
     """A rule and its first state. Nothing runs until it is asked a question.
 
     `step(state, table)` returns the next state or an `End`. It may be a list of such functions, one
@@ -74,7 +74,7 @@ class Game(Questions):
         declared = (tallies,) if isinstance(tallies, str) else tuple(tallies)
         sees = None if sees is None else checks.word("sees", sees, list(filter(None, SIGHT)))
         turn = watched(given.turn) if sees in SECRETS else given.turn
-        walker = MergingWalker(turn, exact)
+        walker = MergingWalker(turn, exact)  # a walker that also works out any sub-rules
         model = RuleModel(walker, given.begin(start), Guard(given.turn), given.turns, declared)
         self._set_up(Round(_declaring(turn, declared), given.turns), model, exact, sees, ())
 
@@ -107,12 +107,14 @@ class Game(Questions):
 
     def _chain(self, depth: int | None, exact: bool) -> Chain:
         if self._settled and self.model.menus(self.model.reach(depth, choices=True)):
-            self._check_settled()  # a choice may be open only because its name was misspelt
+            self.check_names(Goal())  # a choice may be open only because its name was misspelt
         return super()._chain(depth, exact)
 
-    def _check_settled(self) -> None:
+    def check_names(self, goal: Goal, met: name_checks.Met | None = None) -> None:
+        """Refuse a slip in a goal's names or a policy's, by the model or by what a sample `met`."""
+        goal.check_names(met or self.model)
         for decision in self._settled:
-            known_names.check_decision(self.model, decision)
+            name_checks.check_decision(met or self.model, decision)
 
     @plain_errors
     def best(
@@ -143,8 +145,7 @@ class Game(Questions):
         goal = read_goal(name, minimize, ending, at_least, against)
         steps = self.checked_steps(steps)
         explore_for(self.model, goal, steps, self.exact)
-        goal.check_names(self.model)
-        self._check_settled()
+        self.check_names(goal)
         play = best_policy(Mdp(self.model, goal, steps), self.exact)
         if self.sees is None and isinstance(play, BestPlay):
             check_knowledge(play)

@@ -20,7 +20,7 @@ import packs
 from libraries import HERE, digest, fetch, run
 
 from rpgrules.cli import copy_notebooks
-from rpgrules.pages import pages_in
+from rpgrules.notebook_list import pages_in
 
 NOTEBOOKS = HERE.parent / "notebooks"
 LIST = "rpgrules-site.txt"

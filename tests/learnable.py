@@ -7,7 +7,7 @@ from workloads import pacing, pig
 from rpgrules import Distribution, End, Game
 from rpgrules.play.learning import Learner
 from rpgrules.play.learnt import Task
-from rpgrules.play.situations import at_random
+from rpgrules.play.open_choices import at_random
 from rpgrules.solve.best.goals import NO_ENDING, read_goal
 
 

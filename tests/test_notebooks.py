@@ -10,7 +10,7 @@ import pytest
 from charts import NOTEBOOKS
 
 from rpgrules.cli import copy_notebooks
-from rpgrules.pages import needs_code
+from rpgrules.notebook_list import needs_code
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 

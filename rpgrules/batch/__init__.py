@@ -9,10 +9,10 @@ and it did just what a plain run did. Whatever has no trace is handed back, to b
 
     forms          a value as its whole numbers, and the form that they go in
     lanes          the stand-in for an int
-    screen         which code could tell a lane from an int
+    lane_safety    which code could tell a lane from an int
     traces         one way through a step, run plainly and then on lanes
     tree           the traces of a rule, followed by arrays
     store          many states as columns of numbers
-    ways           every way through the steps of a batch
+    every_way      every way through the steps of a batch
     looking_ahead  states that no walk has come to yet
 """

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from rpgrules.batch import forms
 from rpgrules.batch.forms import Form
+from rpgrules.batch.lane_safety import Screen
 from rpgrules.batch.lanes import Doubt, LaneTest, Terms
-from rpgrules.batch.screen import Screen
 from rpgrules.batch.traces import ROOM, Ask, Faces, Ints, Leaf, Merge, PlainRun, TracedRun
 from rpgrules.common.surroundings import Surroundings
 from rpgrules.rule.requests import Fork, Reader, amount_of

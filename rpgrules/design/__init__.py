@@ -1,1 +1,1 @@
-"""Questions about a whole design: other settings, measures of a fight, and the playtest."""
+"""OddsQuestions about a whole design: other settings, measures of a fight, and the playtest."""

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from rpgrules.common import checks
 from rpgrules.common.exact import Number
 from rpgrules.game import Game
-from rpgrules.model import known_names
+from rpgrules.model import name_checks
 from rpgrules.model.transforms import tracking, under
 from rpgrules.odds.distribution import Distribution
-from rpgrules.questions import Questions
+from rpgrules.odds_questions import OddsQuestions
 from rpgrules.rule.words import Added
 from rpgrules.solve.best.backup import Picks, back_up
 from rpgrules.solve.best.lookup_policy import Tabled
@@ -79,16 +79,19 @@ def measure(game: Game, rounds: int, score: str, move: str, play: str = "best") 
     if game.model.has_secrets and not plans:
         raise ValueError('Naive play sees every roll, so a game with secrets takes play="best"')
     policy = game.best(score, rounds).policy
-    known_names.check_tally(game.model, move)
+    name_checks.check_tally(game.model, move)
     mdp = policy.mdp
 
     def naive(_: int | None, state: int) -> Picks:
         return back_up(mdp.moves[state], defaultdict(int))[1]
 
     played = under(game.model, policy if plans else Tabled(mdp, naive), rounds)
-    odds, spelt = Questions(played, game.exact), tracking(played, _Pattern(move), past_ends=True)
+    odds, spelt = (
+        OddsQuestions(played, game.exact),
+        tracking(played, _Pattern(move), past_ends=True),
+    )
     sums = [odds.expected(score, done) for done in range(rounds + 1)]
-    patterns = Questions(spelt, game.exact).ask(lambda outlook: outlook.arrivals(spelt.count))
+    patterns = OddsQuestions(spelt, game.exact).ask(lambda outlook: outlook.arrivals(spelt.count))
     return Measures(
         odds.total(score, rounds),
         {n: after - before for n, (before, after) in enumerate(pairwise(sums), 1)},

@@ -1,12 +1,12 @@
 """From a rule to its `Model`, which is data, and from one model to another.
 
-model, steps              a game as numbered states, and the ways on from each
+model, graph              a game as numbered states, and the ways on from each
 walker                    every way through one step
 rule_model                the model of a rule, found `one_by_one` and then `in_batches`
-effort, forecast          when batches are worth a try, and whether a game is far too large
+when_to_batch, forecast   when batches are worth a try, and whether a game is far too large
 guard, fingerprint        whether a rule is still the same rule
 policy                    a way to play
 transforms                a model under a policy, with a count, or without an option
 rule_under_policy         the same for a rule, where no model is at hand
-events, known_names       what choices have shown, and the names that a question uses
+events, name_checks       what choices have shown, and the names that a question uses
 """

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rpgrules.common.outcomes import key_of
+from rpgrules.model.graph import Shape
 from rpgrules.model.model import Model
-from rpgrules.model.steps import Shape
-from rpgrules.rule.shown import Event, events_in
+from rpgrules.rule.observations import Event, events_in
 
 
 class Way(NamedTuple):
@@ -42,7 +42,7 @@ def ways(model: Model, shape: Shape) -> Iterator[Way]:
 def events_before(model: Model, number: int) -> dict[int, list[Event]]:
     """For the place of each open choice in a state's step, the events that lead to it."""
     found: dict[int, list[Event]] = {}
-    for way in ways(model, model.steps.shape(number)):
+    for way in ways(model, model.graph.shape(number)):
         for count, place in enumerate(way.places):
             if place is not None and place not in found:
                 found[place] = way.events[:count]

@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rpgrules.batch.every_way import ROW_BITS, TooMany, Ways, ways_from
 from rpgrules.batch.lanes import Doubt
 from rpgrules.batch.looking_ahead import count_states, guesses
 from rpgrules.batch.store import Store
 from rpgrules.batch.traces import Ints
 from rpgrules.batch.tree import TRACE, Tree
-from rpgrules.batch.ways import ROW_BITS, TooMany, Ways, ways_from
 from rpgrules.common.limits import limits
+from rpgrules.model.graph import firsts
 from rpgrules.model.model import Model
 from rpgrules.model.one_by_one import OneByOne
-from rpgrules.model.steps import firsts
 from rpgrules.rule.words import State
 
 _WAYS = 2**16  # in one batch: enough to pay for the calls, and few enough to stay in the cache
@@ -51,8 +51,8 @@ class Batches:
     """
 
     def __init__(self, model: Model, plain: OneByOne, stake: int) -> None:
-        walker, states, steps = plain.walker, plain.states, model.steps
-        self._walk, self._steps, self._ends, self._slack = plain.walk, steps, model.ends, stake
+        walker, states, graph = plain.walker, plain.states, model.graph
+        self._walk, self._graph, self._ends, self._slack = plain.walk, graph, model.ends, stake
         self._tree = Tree(walker.rule, states[0], 1, walker.merged, walker.exact)
         self._inspector, self._store = plain.inspector, Store()
         ids = []
@@ -63,10 +63,10 @@ class Batches:
         self._store.number_of[ids] = range(len(ids))
         self._ids = array("i", ids)  # by number
         self._kinds: dict[int, _Kind] = {}  # by signature
-        self._kind_of: list[_Kind | None] = [None] * len(steps)
+        self._kind_of: list[_Kind | None] = [None] * len(graph)
         self._level, self._edge = 0, 1  # the states below `edge` are within `level` moves
-        self._fan = 1 + len(steps.targets) / len(steps)  # ways for a state
-        self._first = self._since = len(steps)  # the states done at first, and at the latest batch
+        self._fan = 1 + len(graph.targets) / len(graph)  # ways for a state
+        self._first = self._since = len(graph)  # the states done at first, and at the latest batch
         self._plain = 0  # the states that the arrays could not do
         self._forget()
         self._runs, self._work = 0, _SPLIT * len(states)  # that `grow` is yet to report
@@ -93,7 +93,7 @@ class Batches:
     def outgrows(self, depth: int | None) -> bool:
         """Whether a quick search finds more states within `depth` moves than the limit allows."""
         self._catch_up()
-        done, moves = len(self._steps), 100 if depth is None else min(depth - self._level - 2, 100)
+        done, moves = len(self._graph), 100 if depth is None else min(depth - self._level - 2, 100)
         frontier = [self.state(n) for n in range(done, len(self), 1 + (len(self) - done) // 2000)]
         self._tree.credit = 1_000
         with contextlib.suppress(Doubt):
@@ -106,12 +106,12 @@ class Batches:
         Gives what that counts for in `limits.transitions`, which is a leaf or else five ways, and
         the work that it took.
         """
-        steps = self._steps
-        if self._slack < 0 or self._plain > 20 + (len(steps) - self._first) // 2:
+        graph = self._graph
+        if self._slack < 0 or self._plain > 20 + (len(graph) - self._first) // 2:
             raise Doubt
         try:
             self._catch_up()
-            id_ = self._ids[len(steps)]
+            id_ = self._ids[len(graph)]
             if id_ not in self._rows:
                 self._expand(self._edge if self._level + 1 == depth else len(self._ids))
             signature = self._signatures[self._rows[id_]]
@@ -120,7 +120,7 @@ class Batches:
             elif signature not in self._kinds:
                 self._kinds[signature] = self._learn(id_)
             self._add_known(depth)
-            if len(steps) == len(self._ids):
+            if len(graph) == len(self._ids):
                 self._forget()
         except BaseException:
             self._mend()
@@ -130,8 +130,8 @@ class Batches:
 
     def _catch_up(self) -> None:
         """Move `level` on to that of the next state."""
-        while self._edge <= len(self._steps):
-            self._level, self._edge = self._level + 1, self._steps.known[self._edge - 1]
+        while self._edge <= len(self._graph):
+            self._level, self._edge = self._level + 1, self._graph.known[self._edge - 1]
 
     def _forget(self) -> None:
         """Drop the latest batch."""
@@ -144,10 +144,10 @@ class Batches:
 
     def _mend(self) -> None:
         """Go back to the last state whose step was added, from wherever an interrupt fell."""
-        self._steps.mend()
-        count, numbers = self._steps.known[-1], self._store.number_of
+        self._graph.mend()
+        count, numbers = self._graph.known[-1], self._store.number_of
         numbers[numbers >= count] = -1
-        del self._ids[count:], self._kind_of[len(self._steps) :]
+        del self._ids[count:], self._kind_of[len(self._graph) :]
         for number in [number for number in self._ends if number >= count]:
             del self._ends[number]
         self._store.rebuild()
@@ -159,7 +159,7 @@ class Batches:
 
     def _expand(self, wanted: int) -> None:
         """Find the ways from the next states, which are below `wanted`, and from some guesses."""
-        store, done = self._store, len(self._steps)
+        store, done = self._store, len(self._graph)
         most = 16 * min(_WAYS, _NUMBERS // 16 // len(store.keys))
         room = max(1, min(int(most / 16 / self._fan), 2**ROW_BITS))
         ids = np.array(self._ids[done : min(wanted, done + room)], np.int64)
@@ -199,7 +199,7 @@ class Batches:
         ways = [way_to.get(result, -1) for result in walked.results]
         if list(dict.fromkeys(ways)) != list(way_to.values()):
             raise Doubt
-        shape, runs, choices = self._steps.recipe(walked.openings, ways, walked.tallies)
+        shape, runs, choices = self._graph.recipe(walked.openings, ways, walked.tallies)
         self._spend(walked.work + _SPLIT * len(way_to) // 2 + _STOP)
         seen = [walked.seen[met] for met in choices]
         return _Kind(shape, np.take(ways, runs), seen, walked.work)
@@ -221,8 +221,8 @@ class Batches:
         targets = store.number_of[ids].tolist()
         self._note_ends(before)
         self._kind_of.append(None)
-        shape, runs, _ = self._steps.recipe(walked.openings, targets, walked.tallies)
-        self._steps.append(shape, [targets[run] for run in runs], len(self))
+        shape, runs, _ = self._graph.recipe(walked.openings, targets, walked.tallies)
+        self._graph.append(shape, [targets[run] for run in runs], len(self))
         self._spend(walked.work + _SPLIT * len(ids) + _BATCH)
         self._slack += walked.work
         self._plain += 1
@@ -233,7 +233,7 @@ class Batches:
         ids, new, starts, before = self._ids, self._new, self._new_starts, len(self._ids)
         numbers, level, edge = self._store.number_of.data, self._level, self._edge
         rows, kinds, known = [], [], []
-        for number in itertools.count(len(self._steps)):
+        for number in itertools.count(len(self._graph)):
             if number == edge:
                 level, edge = level + 1, len(ids)
             if number == edge or level == depth or len(ids) > limits.states:
@@ -259,7 +259,7 @@ class Batches:
         ways = np.concatenate(leaves) + starts[rows].repeat(sizes)
         targets = self._store.number_of.take(self._ways.targets.take(ways))
         self._kind_of += kinds
-        self._steps.extend(shapes, array("i", targets.tobytes()), sizes, known)
+        self._graph.extend(shapes, array("i", targets.tobytes()), sizes, known)
         self._spend(_STATE * len(rows) + _STOP)
         self._slack += sum([kind.work for kind in kinds])
         self._runs += max(len(ways), int((starts[rows + 1] - starts[rows]).sum()) // 5)

@@ -10,10 +10,10 @@ from typing import Any
 
 from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.progress import progress
+from rpgrules.model.graph import Graph, Menu
 from rpgrules.model.guard import Guard
-from rpgrules.model.steps import Menu, Steps
 from rpgrules.rule.counters import LEFT, TURN, count_of
-from rpgrules.rule.shown import SECRETS
+from rpgrules.rule.observations import SECRETS
 from rpgrules.rule.words import Added, End, Rule, State, Taken, open_choice
 
 History = tuple[Any, ...]
@@ -33,7 +33,7 @@ class Model(ABC):
 
     def __init__(self, turns: int, guard: Guard, declared: tuple[str, ...]) -> None:
         self.turns, self.guard, self.declared = turns, guard, declared
-        self.steps = Steps()
+        self.graph = Graph()
         self.tallies: list[Added] = [{}]
         """What each tally number of a `Step` stands for."""
         self.ends: dict[int, End] = {}
@@ -89,17 +89,17 @@ class Model(ABC):
         Unless `choices` may be open, the first one is refused.
         """
         self.guard.check()
-        steps = self.steps
+        graph = self.graph
         count = self._within(depth)
-        if count > len(steps):
+        if count > len(graph):
             with self._exploring(depth):
                 for _ in progress(self._growing(depth), "Finding states"):
-                    if not choices and steps.first_choice is not None:
+                    if not choices and graph.first_choice is not None:
                         break
             count = self._within(depth)
-        if not choices and steps.first_choice is not None and steps.first_choice < count:
-            first = steps.first_choice
-            raise open_choice(self.states[first], steps.choices_of(first)[-1].menu.name)
+        if not choices and graph.first_choice is not None and graph.first_choice < count:
+            first = graph.first_choice
+            raise open_choice(self.states[first], graph.choices_of(first)[-1].menu.name)
         return count
 
     def edges(self, depth: int | None) -> Iterator[int]:
@@ -109,9 +109,9 @@ class Model(ABC):
             if edge == count:
                 return
             yield edge
-            if edge > len(self.steps):
+            if edge > len(self.graph):
                 return
-            count, edge = edge, self.steps.known[edge - 1]
+            count, edge = edge, self.graph.known[edge - 1]
 
     def _within(self, depth: int | None) -> int:
         """What `reach` gives, or a number past the explored states if they are too few to tell."""
@@ -119,12 +119,12 @@ class Model(ABC):
 
     def _growing(self, depth: int | None) -> Iterator[int]:
         """Grows for as long as `reach` needs, and gives each state's number once it has a step."""
-        done = len(self.steps)
+        done = len(self.graph)
         for edge in self.edges(depth):
             while done < edge:
                 self._grow()
-                yield from range(done, len(self.steps))
-                done = len(self.steps)
+                yield from range(done, len(self.graph))
+                done = len(self.graph)
 
     @property
     def unbarred(self) -> "Model":
@@ -137,7 +137,7 @@ class Model(ABC):
         return self.sees in SECRETS
 
     def complete(self) -> bool:
-        return len(self.steps) == len(self.states)
+        return len(self.graph) == len(self.states)
 
     @property
     def horizon(self) -> int | None:
@@ -155,13 +155,13 @@ class Model(ABC):
 
     def menus(self, count: int) -> list[Menu]:
         """The open choices of the first `count` states, as play first meets them."""
-        shapes = (self.steps.shapes[n] for n in dict.fromkeys(self.steps.shape_of[:count]))
+        shapes = (self.graph.shapes[n] for n in dict.fromkeys(self.graph.shape_of[:count]))
         return list(dict.fromkeys(c.menu for shape in shapes for c in reversed(shape.choices)))
 
     def decisions(self) -> list[str]:
         """The names of the choices met so far, those with one option too."""
         forced = (key.decision for added in self.tallies for key in added if type(key) is Taken)
-        return list(dict.fromkeys([*(menu.name for menu in self.menus(len(self.steps))), *forced]))
+        return list(dict.fromkeys([*(menu.name for menu in self.menus(len(self.graph))), *forced]))
 
     def tally_names(self) -> list[str]:
         """The tallies that are declared, or have been met so far."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from rpgrules.common.outcomes import PLAIN, Classes, clash, named_parts
 from rpgrules.common.text import brief
+from rpgrules.model.graph import Recipe
 from rpgrules.model.model import Model
-from rpgrules.model.steps import Recipe
 from rpgrules.model.walker import Calls, Walked, Walker
 from rpgrules.rule.requests import added_up
 from rpgrules.rule.states import Inspector
@@ -24,7 +24,7 @@ class OneByOne:
     """Numbers the `states` that it meets, and adds to a model's steps, ends and tallies."""
 
     def __init__(self, model: Model, walker: Walker, start: State) -> None:
-        self._steps, self._ends, self._added = model.steps, model.ends, model.tallies
+        self._graph, self._ends, self._added = model.graph, model.ends, model.tallies
         self.walker, self.inspector = walker, Inspector(start)
         self.states: list[State] = []
         self._numbers: dict[State, int] = {}
@@ -52,14 +52,14 @@ class OneByOne:
 
     def grow(self) -> tuple[int, int]:
         """Add the step of the next state. Gives what its ways count for, and the work it took."""
-        number = len(self._steps)
+        number = len(self._graph)
         try:
             walked = self.walk(self.states[number])
             recipe, targets = self._step(number, walked)
             if recipe.choices and self._offered < _SEEN:
                 self._seen[number] = [walked.seen[met] for met in recipe.choices]
                 self._offered += len(recipe.choices)
-            self._steps.append(recipe.shape, targets, len(self.states))
+            self._graph.append(recipe.shape, targets, len(self.states))
         except BaseException:  # an interrupt can fall between listing a state and numbering it
             self._ends.pop(len(self._numbers), None)
             self.mend()
@@ -69,7 +69,7 @@ class OneByOne:
     def mend(self) -> None:
         """Drop what an interrupt left half done."""
         del self.states[len(self._numbers) :], self._kinds[len(self._numbers) :]
-        self._steps.mend()
+        self._graph.mend()
 
     def repeats(self, number: int) -> int:
         """Run a state's step again: the ways through it, or 0 if anything about it differs."""
@@ -80,8 +80,8 @@ class OneByOne:
             recipe, targets = self._step(number, walked)
         except Exception:  # it raised none the first time
             return 0
-        steps = self._steps
-        same = recipe.shape == steps.shape_of[number] and targets == list(steps.targets_of(number))
+        graph = self._graph
+        same = recipe.shape == graph.shape_of[number] and targets == list(graph.targets_of(number))
         return len(walked.results) if same else 0
 
     def walk(self, state: State) -> Walked:
@@ -113,7 +113,7 @@ class OneByOne:
     def _step(self, number: int, walked: Walked) -> tuple[Recipe, list[int]]:
         """A walk's recipe, and the target of each leaf."""
         targets = self.numbers(self.states[number], walked.results)
-        recipe = self._steps.recipe(walked.openings, targets, walked.tallies)
+        recipe = self._graph.recipe(walked.openings, targets, walked.tallies)
         return recipe, [targets[run] for run in recipe.runs]
 
     def numbers(self, state: State, results: list[State]) -> list[int]:

@@ -13,7 +13,7 @@ from rpgrules.model.guard import Guard
 from rpgrules.model.model import History, Model
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.counters import LEFT, Counter, Tracked, bare, count_of
-from rpgrules.rule.shown import Event
+from rpgrules.rule.observations import Event
 from rpgrules.rule.words import Decision, Option, State, fault
 
 Pick = int | tuple[Number, ...] | None
@@ -64,7 +64,7 @@ class Policy(ABC):
         events = functools.cache(lambda: events_before(model, number))
         state, seen = model.states[number], model.seen(number)
         state = state if steps_left is None else Tracked(state, LEFT, steps_left)
-        menus = (choice.menu for choice in model.steps.choices_of(number))
+        menus = (choice.menu for choice in model.graph.choices_of(number))
         return tuple(at(place, menu.name, menu.options) for place, menu in enumerate(menus))
 
 
@@ -94,7 +94,7 @@ class AtRandom(Policy):
         return _evenly(len(sight.options))
 
     def in_step(self, model: Model, number: int, steps_left: int | None) -> tuple[Pick, ...]:
-        return tuple(_evenly(len(choice.branches)) for choice in model.steps.choices_of(number))
+        return tuple(_evenly(len(choice.branches)) for choice in model.graph.choices_of(number))
 
 
 def _evenly(options: int) -> Pick:
@@ -118,7 +118,7 @@ class ByName(Policy):
         if self.functions:  # a user's function is asked only about its own decisions
             return super().in_step(model, number, steps_left)
         picks = {policy: policy.in_step(model, number, steps_left) for policy in self._distinct}
-        names = (choice.menu.name for choice in model.steps.choices_of(number))
+        names = (choice.menu.name for choice in model.graph.choices_of(number))
         return tuple(
             picks[self._policies[name]][place] if name in self._policies else None
             for place, name in enumerate(names)

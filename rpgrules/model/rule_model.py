@@ -14,14 +14,14 @@ from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
-from rpgrules.model.effort import Effort
+from rpgrules.model.graph import firsts, shape_of_walk, standing_for
 from rpgrules.model.guard import Guard, first_to_differ
 from rpgrules.model.model import History, Model
 from rpgrules.model.one_by_one import OneByOne
 from rpgrules.model.policy import Policy, Sight
 from rpgrules.model.rule_under_policy import guided
-from rpgrules.model.steps import firsts, shape_of_walk, standing_for
 from rpgrules.model.walker import CAN_SAMPLE, Walker
+from rpgrules.model.when_to_batch import Effort
 from rpgrules.rule.words import PURE, Rule, State, fault
 
 if TYPE_CHECKING:
@@ -99,10 +99,10 @@ class RuleModel(Model):
             with self._exploring(None), contextlib.suppress(Exception):  # it was not asked about
                 while not self.complete() and self._effort.ways <= enough:
                     self._grow()
-                    if len(self.steps) > next_look:
+                    if len(self.graph) > next_look:
                         if found(self):
                             break
-                        next_look = len(self.steps) * 5 // 4
+                        next_look = len(self.graph) * 5 // 4
         return found(self) or (self._parent is not None and self._parent.search(found))
 
     @contextlib.contextmanager
@@ -112,8 +112,8 @@ class RuleModel(Model):
         with self.guard.running():
             yield
         if self.guard.suspect:
-            self._run_again(range(self._trusted, len(self.steps)))
-        self._trusted = len(self.steps)
+            self._run_again(range(self._trusted, len(self.graph)))
+        self._trusted = len(self.graph)
 
     def _run_again(self, numbers: range) -> None:
         """Refuse a rule whose steps from these states come out otherwise a second time."""
@@ -140,9 +140,9 @@ class RuleModel(Model):
         return self._effort.add(*self._plain.grow())
 
     def _worth_batches(self) -> bool:
-        done = len(self.steps)
+        done = len(self.graph)
         waiting = len(self._plain.states) - done
-        wanted = self._effort.wants_batches(done, waiting, len(self.steps.shapes))
+        wanted = self._effort.wants_batches(done, waiting, len(self.graph.shapes))
         return wanted and not self.has_secrets  # a batch does not keep what its choices show
 
     def _leave_batches(self) -> None:
@@ -154,7 +154,7 @@ class RuleModel(Model):
         self._effort.leave_batches()
 
     def _check_limits(self) -> None:
-        count, done, ways = self._count(), len(self.steps), self._effort.ways
+        count, done, ways = self._count(), len(self.graph), self._effort.ways
         size = 8 * (self._batches or self._plain).items()
         if count > limits.states:
             cause = f"The game has reached {count:,} states, such as {brief(self._state(-1))}"
@@ -185,7 +185,7 @@ class RuleModel(Model):
 
     def seen(self, number: int) -> Sequence[Mapping[str, Any]]:
         kept = self._plain.seen(number) or (self._batches and self._batches.seen(number))
-        if kept or not self.steps.choices_of(number):
+        if kept or not self.graph.choices_of(number):
             return kept or []
         walker = self._walker.for_rule(self.rule)
         walker.walk(self.states[number])
@@ -214,6 +214,6 @@ class RuleModel(Model):
 
     def _places(self, number: int, walker: Walker) -> list[int]:
         """The place in a state's step of each choice that a walker has just met there."""
-        if len(walker.seen) == len(self.steps.choices_of(number)):
+        if len(walker.seen) == len(self.graph.choices_of(number)):
             return list(reversed(range(len(walker.seen))))
         return shape_of_walk(walker.openings, firsts(walker.results), firsts(walker.calls))[2]

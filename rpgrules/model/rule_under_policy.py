@@ -10,8 +10,8 @@ from rpgrules.model.model import History
 from rpgrules.model.policy import Policy, Sight
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.counters import LEFT, TURN, Counter, Tracked, count_of
+from rpgrules.rule.observations import Event, Shown, events_in
 from rpgrules.rule.requests import added_up, listed
-from rpgrules.rule.shown import Event, Shown, events_in
 from rpgrules.rule.words import Added, End, Option, Resolved, Rule, State, Table, Taken, fault
 
 

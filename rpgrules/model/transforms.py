@@ -11,9 +11,9 @@ from rpgrules.common.exact import Weight, fraction
 from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import limits
 from rpgrules.common.outcomes import key_of
+from rpgrules.model.graph import STAY, Choice, Menu, Shape
 from rpgrules.model.model import History, Model
 from rpgrules.model.policy import Pick, Policy
-from rpgrules.model.steps import STAY, Choice, Menu, Shape
 from rpgrules.rule.counters import LEFT, Clock, Counter, Tracked, count_of
 from rpgrules.rule.words import End, Option, Rule, State, Taken
 
@@ -150,8 +150,8 @@ class Product(_Derived):
         return number
 
     def _grow(self) -> None:
-        number, numbers = len(self.steps), self._numbers
-        if len(numbers) > limits.states or len(self.steps.targets) > limits.transitions:
+        number, numbers = len(self.graph), self._numbers
+        if len(numbers) > limits.states or len(self.graph.targets) > limits.transitions:
             cause = f"Keeping count of the steps or a total takes over {len(numbers):,} states"
             limit = "states" if len(numbers) > limits.states else "transitions"
             raise limits.refusal(limit, cause, "Ask about fewer steps, or a lower target")
@@ -159,11 +159,11 @@ class Product(_Derived):
         self._open[number:] = [places]
         try:
             targets = [numbers[key] if key in numbers else self._admit(key) for key in keys]
-            self.steps.append(shape, targets, len(numbers))
+            self.graph.append(shape, targets, len(numbers))
         except BaseException:  # an interrupt can fall between listing a state and numbering it
             self.ends.pop(len(numbers), None)
             del self._keys[len(numbers) :]
-            self.steps.mend()
+            self.graph.mend()
             raise
 
     def _onward(self, origin: int, count: Any) -> tuple[int, list[tuple[int, Any]], list[int]]:
@@ -172,20 +172,20 @@ class Product(_Derived):
         left = count if isinstance(counter, Clock) else None
         stopped = self._on_a_clock and count_of(base.states[origin], LEFT) == 0
         if origin in base.ends or left == 0 or stopped:
-            return self.steps.number(STAY), [(origin, count)], []
-        picks: tuple[Pick, ...] = (None,) * len(base.steps.choices_of(origin))
+            return self.graph.number(STAY), [(origin, count)], []
+        picks: tuple[Pick, ...] = (None,) * len(base.graph.choices_of(origin))
         if picks and self._policy:
             picks = self._policy.in_step(base, origin, left)
-        case = base.steps.shape_of[origin], picks
+        case = base.graph.shape_of[origin], picks
         if case not in self._recipes:
-            self._recipes[case] = self._recipe(base.steps.shape(origin), picks)
+            self._recipes[case] = self._recipe(base.graph.shape(origin), picks)
         shape, leaves, places = self._recipes[case]
-        targets = map(base.steps.targets_of(origin).__getitem__, leaves)
+        targets = map(base.graph.targets_of(origin).__getitem__, leaves)
         if counter is None:
             return shape, [(target, None) for target in targets], places
         ends_step = base.turn(origin) == self.turns - 1
         if (shape, count, ends_step) not in self._counts:
-            added = (self.tallies[tally] for tally in self.steps.shapes[shape].tallies)
+            added = (self.tallies[tally] for tally in self.graph.shapes[shape].tallies)
             self._counts[shape, count, ends_step] = [
                 counter.after(count, x, ends_step) for x in added
             ]
@@ -233,7 +233,7 @@ class Product(_Derived):
             tuple(reversed(choices)),
             frozenset(entered[branch][0] for branch in shape.barred if branch in entered),
         )
-        return self.steps.number(played), leaves, places[::-1]
+        return self.graph.number(played), leaves, places[::-1]
 
     def _tally(self, tally: int, taken: tuple[Taken, ...]) -> int:
         if (tally, taken) not in self._tally_numbers:
@@ -260,7 +260,7 @@ class _Barred(_Derived):
         super().__init__(base)
         self._barred = barred
         self.states, self.tallies, self.ends = base.states, base.tallies, base.ends
-        self.steps.shapes = []
+        self.graph.shapes = []
 
     def number_of(self, state: State) -> int | None:
         return self.base.number_of(state)
@@ -270,9 +270,9 @@ class _Barred(_Derived):
         return self.base.unbarred
 
     def reach(self, depth: int | None, choices: bool = False) -> int:
-        count, shapes = self.base.reach(depth, choices), self.steps.shapes
-        self.steps = copy.copy(self.base.steps)
-        self.steps.shapes = [*shapes, *map(self._shape, self.base.steps.shapes[len(shapes) :])]
+        count, shapes = self.base.reach(depth, choices), self.graph.shapes
+        self.graph = copy.copy(self.base.graph)
+        self.graph.shapes = [*shapes, *map(self._shape, self.base.graph.shapes[len(shapes) :])]
         return count
 
     def _shape(self, shape: Shape) -> Shape:

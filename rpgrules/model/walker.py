@@ -12,9 +12,9 @@ from rpgrules.batch.lanes import Doubt
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.outcomes import key_of
 from rpgrules.common.text import brief
-from rpgrules.model.steps import Menu, Offer, Opening
+from rpgrules.model.graph import Menu, Offer, Opening
+from rpgrules.rule.observations import Event, Shown
 from rpgrules.rule.requests import Fork, Reader, describe, dice_name, listed
-from rpgrules.rule.shown import Event, Shown
 from rpgrules.rule.words import PURE, Option, Rule, RuleError, State, Table, Taken, fault
 
 CAN_SAMPLE = "As it is, playtest and simulate can sample it, unless it has secrets."

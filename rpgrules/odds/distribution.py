@@ -38,8 +38,8 @@ from rpgrules.odds.base import Handful, Listing, Odds
 from rpgrules.odds.derived_tails import Rescaled, Sum
 from rpgrules.odds.faces import Icons, Outcome, Test, as_test, ordered
 from rpgrules.odds.language.evaluation import odds_of
-from rpgrules.odds.language.readings import parsed
-from rpgrules.odds.mistakes import check_alike, check_faces, check_outcome
+from rpgrules.odds.language.which_tabletop import parsed
+from rpgrules.odds.outcome_errors import check_alike, check_faces, check_outcome
 from rpgrules.odds.rounding import check_mean, check_share, reaches
 from rpgrules.odds.series import Series, either, refuse_endless, terms_of, weights_of
 from rpgrules.odds.tails import Tail

@@ -13,9 +13,9 @@ from rpgrules.odds.distribution import Distribution, as_roll, from_bare
 from rpgrules.odds.faces import Outcome
 from rpgrules.odds.language.evaluation import odds_of, single_dice
 from rpgrules.odds.language.parser import Ambiguous
-from rpgrules.odds.language.readings import parsed
 from rpgrules.odds.language.tabletops import tabletop_named
 from rpgrules.odds.language.tree import Apply, Dice
+from rpgrules.odds.language.which_tabletop import parsed
 from rpgrules.odds.language.wording import in_words
 from rpgrules.odds.pools import DicePool, Pool
 

@@ -28,7 +28,7 @@ from rpgrules.odds.distribution import (
 )
 from rpgrules.odds.faces import Outcome, as_test, ordered
 from rpgrules.odds.keeping import kept_dealt, kept_sum
-from rpgrules.odds.mistakes import check_alike, check_faces
+from rpgrules.odds.outcome_errors import check_alike, check_faces
 
 SortedFaces = tuple[Outcome, ...]
 """The faces of one roll of a pool, lowest first."""

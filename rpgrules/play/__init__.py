@@ -1,8 +1,8 @@
 """Games played with dice, and not solved.
 
-stories, paths               one playthrough, and the ways through one step
+stories, path_table          one playthrough, and the ways through one step
 samples                      many games, as a `crowd` that plays `one_turn` at a time
-dice, situations, scores     their dice, their open choices, and how they went
+dice, open_choices, scores   their dice, their open choices, and how they went
 intervals, estimates         what a sample says of the true figures
 learning                     play that is learnt from samples
 """

@@ -15,7 +15,7 @@ from rpgrules.common.progress import progress
 from rpgrules.play.dice import Floats, seed_key
 from rpgrules.play.learnt import Allowed, LearntPlay, Task, keys_of
 from rpgrules.play.network import Network
-from rpgrules.play.situations import Chooser, Situations
+from rpgrules.play.open_choices import Chooser, Situations
 
 _LESSONS, _REVISIONS, _REMEMBERED = 16, 2, 3
 _CHOICES = 30_000  # to a lesson

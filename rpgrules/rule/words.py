@@ -45,7 +45,10 @@ class Decision:
 
 
 class Taken(NamedTuple):
-    """The name of a hidden tally: how often an option was taken with no choice left open."""
+    """One option of one decision.
+
+    It also names a hidden tally: how often the option was taken with no choice left open.
+    """
 
     decision: str
     option: Option

@@ -8,8 +8,8 @@ from typing import TypeVar, cast
 import sympy
 
 from rpgrules.common.exact import SMALLEST, is_formula
+from rpgrules.model.graph import Shape
 from rpgrules.model.model import Model
-from rpgrules.model.steps import Shape
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.words import RuleError, fault
 
@@ -58,7 +58,7 @@ def chances_of(shape: Shape) -> list[float]:
 
 def need_numbers(model: Model, count: int, question: str) -> None:
     """Refuse a chance that is a formula, in any of the first `count` states."""
-    for number in range(count) if model.steps.symbolic else ():
-        if any(map(is_formula, model.steps[number].weights)):
+    for number in range(count) if model.graph.symbolic else ():
+        if any(map(is_formula, model.graph[number].weights)):
             cause = f"a chance holds a symbol, and {question} needs numbers"
             raise fault(model.states[number], cause, "Give the symbols values")

@@ -11,8 +11,8 @@ from rpgrules.model.guard import Guard
 from rpgrules.model.rule_model import RuleModel
 from rpgrules.model.transforms import tracking
 from rpgrules.model.walker import Walker
+from rpgrules.rule.observations import events_in
 from rpgrules.rule.requests import Fork, Reader
-from rpgrules.rule.shown import events_in
 from rpgrules.rule.words import (
     PURE,
     Added,
@@ -83,9 +83,9 @@ class MergingWalker(Walker):
             if captured is not None:
                 self._kept[key] = known
         known.rule = rule  # the one met before may have captured variables that have moved on
-        explored = len(known.model.steps)
+        explored = len(known.model.graph)
         fork = known.fork(start)
-        if len(known.model.steps) > explored and fingerprint(rule) != captured:
+        if len(known.model.graph) > explored and fingerprint(rule) != captured:
             self.forget()
             cause = f"the sub-rule {name_of(rule)} changes a variable outside itself"
             raise fault(start, cause, f"{PURE}. A sub-rule hands things back with End(result)")
@@ -133,12 +133,12 @@ class _Subrule:
     def _merged(self, start: int) -> Fork | None:
         model, reached, seen = self.model, [start], {start}
         for number in reached:
-            if model.steps.choices_of(number):
+            if model.graph.choices_of(number):
                 return None
-            new = set(model.steps.targets_of(number)) - seen
+            new = set(model.graph.targets_of(number)) - seen
             reached += new
             seen |= new
-        met = {tally for number in reached for tally in model.steps[number].tallies}
+        met = {tally for number in reached for tally in model.graph[number].tallies}
         names = dict.fromkeys(name for tally in sorted(met) for name in model.tallies[tally])
         if events_in(names):  # even a choice with one option can show a secret
             return None

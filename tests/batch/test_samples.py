@@ -10,8 +10,8 @@ from workloads import marks, party_by_turns, pig
 
 from rpgrules import End, Game, RuleError, TooLarge, limits
 from rpgrules.play import one_turn, samples
+from rpgrules.play.open_choices import at_random, numbers_of
 from rpgrules.play.samples import sample
-from rpgrules.play.situations import at_random, numbers_of
 
 
 def both_ways(monkeypatch, play):

@@ -11,7 +11,7 @@ from workloads import PARTY_TURNS, Fight, marks, pig
 
 from rpgrules import Deck, End, Game, RuleError, TooLarge, limits
 from rpgrules.batch.store import Store
-from rpgrules.model import effort, in_batches
+from rpgrules.model import in_batches, when_to_batch
 from rpgrules.model.forecast import excess
 from rpgrules.model.walker import Walker
 
@@ -26,29 +26,29 @@ def eager(monkeypatch):
         commit(self, rows, *rest)
 
     monkeypatch.setattr(in_batches.Batches, "_commit", counting)
-    monkeypatch.setattr(effort, "_BATCH_FROM", 0)
-    monkeypatch.setattr(effort, "_STAKE", 2 * 10**9)
+    monkeypatch.setattr(when_to_batch, "_BATCH_FROM", 0)
+    monkeypatch.setattr(when_to_batch, "_STAKE", 2 * 10**9)
     return done
 
 
 def written_out(game, depth=None):
     model = game.model
-    count, steps = model.reach(depth, choices=True), model.steps
+    count, graph = model.reach(depth, choices=True), model.graph
     assert [model.number_of(state) for state in model.states] == [*range(len(model.states))]
     return {
-        "count": (count, steps.first_choice),
+        "count": (count, graph.first_choice),
         "states": repr(list(model.states)),
         "ends": repr(model.ends),
         "tallies": model.tallies,
-        "shapes": repr(steps.shapes),
-        "arrays": (steps.shape_of, steps.targets, steps.starts, steps.known),
+        "shapes": repr(graph.shapes),
+        "arrays": (graph.shape_of, graph.targets, graph.starts, graph.known),
         "seen": [repr(model.seen(number)) for number in range(count)],
     }
 
 
 def plainly(make, depth=None):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(effort, "_BATCH_FROM", math.inf)
+        patch.setattr(when_to_batch, "_BATCH_FROM", math.inf)
         return written_out(make(), depth)
 
 
@@ -181,7 +181,7 @@ def test_a_game_of_numbers_that_is_far_too_large_is_refused_from_a_quick_search(
     def wander(state, table):
         return tuple((at + table.roll("d3")) % size for at in state)
 
-    monkeypatch.setattr(effort, "_SEARCH_AFTER", 15 * 10**7)
+    monkeypatch.setattr(when_to_batch, "_SEARCH_AFTER", 15 * 10**7)
     monkeypatch.setattr(limits, "states", 30**3)
     size = 30
     assert Game(wander, (0, 0, 0)).model.reach(None) == 30**3
@@ -200,7 +200,7 @@ def test_a_fight_that_a_plain_sample_passes_is_refused_once_batches_look_ahead()
 
 
 def test_a_game_of_cards_that_is_far_too_large_is_refused_from_a_sample(monkeypatch):
-    monkeypatch.setattr(effort, "_SAMPLE_AFTER", 10**7)
+    monkeypatch.setattr(when_to_batch, "_SAMPLE_AFTER", 10**7)
     monkeypatch.setattr(limits, "states", 1000)
     with pytest.raises(TooLarge, match=r"A sample of its play .* simulate can sample it"):
         dealing(30).endings()
@@ -229,7 +229,7 @@ def test_choices_that_look_and_go_on_alike_are_one():
     assert merged.best("rounds", 9).value == apart.best("rounds", 9).value
     plan = merged.best("rounds", minimize=True)
     assert plan.value == apart.best("rounds", minimize=True).value
-    assert [len(game.model.steps.choices_of(0)) for game in (merged, apart)] == [3, 30]
+    assert [len(game.model.graph.choices_of(0)) for game in (merged, apart)] == [3, 30]
     assert smiting().following(plan).expected("rounds") == plan.value
 
 

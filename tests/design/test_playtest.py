@@ -433,3 +433,13 @@ def test_an_option_that_two_decisions_share_is_named_with_its_decision():
     assert 'Give "yes" at "loot?" a price' in page
     opposed = text(playtest(Game(step, 0), "gold", 3, against="tip?"))
     assert """The player's "yes" and the opponent's "yes" are always right""" in opposed
+
+
+@pytest.mark.parametrize("runs", [None, 200])
+def test_a_misspelt_decision_of_a_policy_is_refused(runs):
+    def step(_, table):
+        return End(table.check(table.choose("weapon", ["d6", "d8"]), 4))
+
+    with pytest.raises(RuleError, match="Did you mean 'weapon'"):
+        playtest(Game(step, 0).following({"wepon": "d6"}), ending=True, runs=runs)
+    assert not playtest(Game(step, 0).following({"weapon": "d6"}), ending=True, runs=runs).findings

@@ -7,7 +7,7 @@ import pytest
 from rpgrules import Distribution, End, Game
 from rpgrules.model.policy import AtRandom, ByFunction
 from rpgrules.model.transforms import tracking, under, without
-from rpgrules.questions import Questions
+from rpgrules.odds_questions import Questions
 from rpgrules.rule.counters import Total
 from rpgrules.rule.words import Taken
 from rpgrules.solve.best.best_play import best_value

@@ -78,7 +78,7 @@ def look_for_fixes(
     others = (each for each in changes if each.distance)
     pairs = [(a, b) for a, b in itertools.combinations(others, 2) if a.name != b.name]
     pairs.sort(key=lambda pair: pair[0].distance + pair[1].distance)
-    work = max(len(usual.game.model.steps.targets), 1) * (usual.steps or 1)
+    work = max(len(usual.game.model.graph.targets), 1) * (usual.steps or 1)
     tried = [] if usual.runs else pairs[: _PAIRS_WORK // max(work, _LEAST_WORK)]
     for pair in progress(tried, "Looking for a fix"):
         if not all(finding.fix for finding in verdict.findings):

@@ -10,7 +10,7 @@ from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.common.outcomes import NEVER, same
 from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, Play
+from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, WayToPlay
 from rpgrules.rule.counters import LEFT, bare, fields
 from rpgrules.rule.state_words import in_own_words
 from rpgrules.rule.words import State, Taken
@@ -58,7 +58,7 @@ def options_at(options: Iterable[Taken], last: str = "and") -> str:
     return listing(parts, last)
 
 
-def restriction(play: Play) -> str:
+def restriction(play: WayToPlay) -> str:
     """What follows the word "play"."""
     if play.barred:
         return f"without {options_at(sorted(play.barred, key=repr))}"
@@ -173,11 +173,11 @@ def amount(goal: Goal, gap: Figure | Number | None, before: str = "") -> str:
     return before + decimal(size.value, 3 if abs(size.value) >= 1 else 2) + unit
 
 
-def gets(measured: MeasuredGame, play: Play = BEST) -> str:
+def gets(measured: MeasuredGame, play: WayToPlay = BEST) -> str:
     """The goal's value under some play."""
     return result(measured.goal, measured.figure(play))
 
 
-def change(measured: MeasuredGame, play: Play) -> str:
+def change(measured: MeasuredGame, play: WayToPlay) -> str:
     """What some play does to the goal, against best play. It follows the word "moves"."""
     return f"{measure(measured.goal)} from {gets(measured)} to {gets(measured, play)}"

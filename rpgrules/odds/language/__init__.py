@@ -5,5 +5,5 @@ Each module imports only those before it:
     tree, wording                   what a roll means, and that in words
     modifiers, evaluation           its bare odds
     tabletops, scanner, parser      how it is written on each tabletop
-    readings                        which tabletop to go by
+    which_tabletop                  which tabletop to go by
 """

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rpgrules.common.exact import Weight
 from rpgrules.common.lazy_list import Numbered
-from rpgrules.model.steps import Choice, Shape
+from rpgrules.model.graph import Choice, Shape
 
 Picks = tuple[int, ...]
 """The branch taken at each choice of a step, in the order of `Step.choices`."""

@@ -23,7 +23,10 @@ _AT_HAND = 4_096  # moves whose worths are remembered
 
 
 def best_policy(mdp: Mdp, exact: bool) -> "BestPlay | MixedPlay":
-    """Raises RuleError, caused by `Unbounded` or `Unsettled`, where there is no best value."""
+    """Best play, as `methods.solve` finds it, or with secrets as `MixedPlay` does.
+
+    Raises RuleError, caused by `Unbounded` or `Unsettled`, where there is no best value.
+    """
     try:
         if mdp.model.has_secrets:
             return MixedPlay(mdp, exact)
@@ -36,7 +39,7 @@ def best_policy(mdp: Mdp, exact: bool) -> "BestPlay | MixedPlay":
         raise _endless(mdp, error.state, what) from error
 
 
-def best_play(mdp: Mdp, exact: bool) -> "BestPlay":
+def best_open_play(mdp: Mdp, exact: bool) -> "BestPlay":
     """As `best_policy`, in a game with no secrets."""
     play = best_policy(mdp, exact)
     assert isinstance(play, BestPlay)
@@ -104,7 +107,7 @@ class BestPlay(Tabled):
     def amend(self, moment: Moment, place: int, option: int) -> None:
         """Take the option at another place, which is as good, at one choice of a moment."""
         picks = list(self.picks(moment))
-        picks[place] = self.model.steps.choices_of(moment.state)[place].branches[option]
+        picks[place] = self.model.graph.choices_of(moment.state)[place].branches[option]
         self._amended[moment] = tuple(picks)
 
     def picks(self, moment: Moment) -> Picks:
@@ -114,7 +117,7 @@ class BestPlay(Tabled):
         """The places of a choice's best options, with that of the pick first."""
         worths, _ = self.worths(*moment)
         branches, pick = point.choice.branches, self.picks(moment)[point.place]
-        barred = self.model.steps.shape(moment.state).barred
+        barred = self.model.graph.shape(moment.state).barred
 
         def ties(a: Weight, b: Weight) -> bool:
             if self.exact or isinstance(a, Infinite) or isinstance(b, Infinite):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from rpgrules.common import checks
 from rpgrules.common.exact import Number, fraction
 from rpgrules.common.text import brief
-from rpgrules.model import known_names
+from rpgrules.model import name_checks
 from rpgrules.model.model import Model
 from rpgrules.rule.words import End
 
@@ -74,15 +74,15 @@ class Goal:
             return self
         return dataclasses.replace(self, at_least=self.at_least - total)
 
-    def check_names(self, model: Model | known_names.Met) -> None:
+    def check_names(self, model: Model | name_checks.Met) -> None:
         """Refuse a tally, an ending or a decision that the game does not have."""
         for subject, _ in self.weights:
             if isinstance(subject, End):
-                known_names.check_ending(model, subject)
+                name_checks.check_ending(model, subject)
             else:
-                known_names.check_tally(model, subject)
+                name_checks.check_tally(model, subject)
         for decision in self.against:  # or one player would make it, unnoticed
-            known_names.check_decision(model, decision)
+            name_checks.check_decision(model, decision)
 
 
 def read_goal(

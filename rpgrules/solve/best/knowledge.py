@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 
 from rpgrules.common.outcomes import key_of
 from rpgrules.common.text import brief
+from rpgrules.model.graph import Choice
 from rpgrules.model.policy import ByName
-from rpgrules.model.steps import Choice
 from rpgrules.model.transforms import under
 from rpgrules.rule.words import Option, RuleError
 from rpgrules.solve.best.backup import Picks, taken
@@ -93,11 +93,11 @@ def _option(choices: Sequence[Choice], picks: Picks, place: int) -> Option:
 
 def _alike_in_a_step(play: BestPlay, everywhere: bool) -> Iterator[list[Place]]:
     """Choices that look the same and get different picks. That may only be a tie."""
-    steps = play.model.steps
+    graph = play.model.graph
 
     @functools.cache
     def twins(shape: int) -> list[list[int]]:
-        choices, groups = steps.shapes[shape].choices, dict[object, list[int]]()
+        choices, groups = graph.shapes[shape].choices, dict[object, list[int]]()
         if len({choice.look for choice in choices}) < len(choices):
             for place, known in enumerate(_knowledge(choices, play.goal.against)):
                 groups.setdefault(known, []).insert(0, place)
@@ -105,7 +105,7 @@ def _alike_in_a_step(play: BestPlay, everywhere: bool) -> Iterator[list[Place]]:
 
     @functools.cache
     def differing(shape: int, picks: Picks) -> list[list[int]]:
-        choices, barred = steps.shapes[shape].choices, steps.shapes[shape].barred
+        choices, barred = graph.shapes[shape].choices, graph.shapes[shape].barred
         entered = taken(play.mdp.layout(shape).choices, picks)
         met = {b for b in range(choices[0].branches.stop) if b not in barred}
         met = met if everywhere else entered
@@ -113,13 +113,13 @@ def _alike_in_a_step(play: BestPlay, everywhere: bool) -> Iterator[list[Place]]:
         return [x for x in groups if len({_option(choices, picks, n) for n in x}) > 1]
 
     def suspect(state: int, picks: Picks) -> list[list[int]]:
-        shape = steps.shape_of[state]
+        shape = graph.shape_of[state]
         return differing(shape, picks) if picks and twins(shape) else []
 
-    if not any(map(twins, set(steps.shape_of[: play.mdp.count]))):
+    if not any(map(twins, set(graph.shape_of[: play.mdp.count]))):
         return
     if play.mdp.steps is None:  # looking at each state is quicker than following play
-        states = (n for n in range(play.mdp.count) if twins(steps.shape_of[n]))
+        states = (n for n in range(play.mdp.count) if twins(graph.shape_of[n]))
         if not any(suspect(state, play.picks(Moment(None, state))) for state in states):
             return
     for moment, _ in play.visited(everywhere):
@@ -134,7 +134,7 @@ def _alike_across_states(play: BestPlay) -> Iterator[list[Place]]:
     telling = _showing_the_state(play)
     groups: dict[object, dict[Place, Option]] = {}
     for moment, picks in play.visited(everywhere=True) if telling else ():
-        choices = play.model.steps.choices_of(moment.state)
+        choices = play.model.graph.choices_of(moment.state)
         time = play.steps_left(moment), play.model.turn(moment.state), play.mdp.so_far(moment.state)
         looks = [
             (choice.menu.name, frozenset(map(key_of, choice.menu.options)), repr(seen))
@@ -169,17 +169,17 @@ def _point(play: BestPlay, at: Place) -> Point:
 
 
 def _keys(play: BestPlay, at: Place) -> list[Option]:
-    return list(map(key_of, play.model.steps.choices_of(at[0].state)[at[1]].menu.options))
+    return list(map(key_of, play.model.graph.choices_of(at[0].state)[at[1]].menu.options))
 
 
 def _best_options(play: BestPlay, at: Place) -> list[Option]:
     """The one that is picked comes first."""
-    keys, choice = _keys(play, at), play.model.steps.choices_of(at[0].state)[at[1]]
+    keys, choice = _keys(play, at), play.model.graph.choices_of(at[0].state)[at[1]]
     return [keys[place] for place in play.best(at[0], Point(at[1], choice, {}))]
 
 
 def _could_stall(play: BestPlay, stalls: Sequence[Stalls], at: Place, option: Option) -> bool:
-    choice = play.model.steps.choices_of(at[0].state)[at[1]]
+    choice = play.model.graph.choices_of(at[0].state)[at[1]]
     stalling = stalls[choice.menu.name in play.goal.against].at(at[0])
     return choice.branches[_keys(play, at).index(option)] in stalling
 

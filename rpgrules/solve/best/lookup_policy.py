@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from rpgrules.common.outcomes import same
 from rpgrules.common.text import brief, steps_in_words
+from rpgrules.model.graph import Choice
 from rpgrules.model.model import Model
 from rpgrules.model.policy import Pick, Policy, Sight
-from rpgrules.model.steps import Choice
 from rpgrules.model.transforms import number_in
 from rpgrules.rule.counters import LEFT, Tracked, bare, count_of, counts
 from rpgrules.rule.words import Option, RuleError, State, fault
@@ -109,12 +109,12 @@ class Tabled(Timed):
 
     def points(self, state: int) -> list[Point]:
         """The choices in a state's move, in the order that it meets them."""
-        pairs = zip(self.model.steps.choices_of(state), self.model.seen(state), strict=True)
+        pairs = zip(self.model.graph.choices_of(state), self.model.seen(state), strict=True)
         return [Point(place, *pair) for place, pair in enumerate(pairs)][::-1]
 
     def in_step(self, model: Model, number: int, steps_left: int | None) -> tuple[Pick, ...]:
-        choices, own = model.steps.choices_of(number), number_in(model, number, self.model)
-        if own is None or choices != self.model.steps.choices_of(own):
+        choices, own = model.graph.choices_of(number), number_in(model, number, self.model)
+        if own is None or choices != self.model.graph.choices_of(own):
             return super().in_step(model, number, steps_left)
         moment = self.moment(own, steps_left)
         if moment is None:
@@ -129,7 +129,7 @@ class Tabled(Timed):
             raise lacking(sight.state, left)
         place, _ = self.model.trails(moment.state).get(sight.history(), (None, ""))
         if place is not None:  # the same choice after the same rolls: the usual case, quickly
-            choice = self.model.steps.choices_of(moment.state)[place]
+            choice = self.model.graph.choices_of(moment.state)[place]
             look = choice.menu.name, choice.menu.options, self.model.seen(moment.state)[place]
             if look == (sight.name, sight.options, sight.seen):
                 return self.picks(moment)[place] - choice.branches.start

@@ -54,7 +54,7 @@ class Mdp:
         self.model, self.total = model, total
         self.count = model.reach(self.depth, choices=True)
         """The states that a move is made from."""
-        self.size = model.steps.known[self.count - 1] if self.count else 1
+        self.size = model.graph.known[self.count - 1] if self.count else 1
         """Those, and the ones where play only stops."""
         self.by_tally, self.by_end, self.unit = _rewards(model, goal)
         """The reward for each tally number, and for getting to each End; and what one is worth."""
@@ -83,8 +83,8 @@ class Mdp:
         return Lazy(self.count, self._moves)
 
     def _moves(self, state: int) -> Moves:
-        steps = self.model.steps
-        layout, targets = self.layout(steps.shape_of[state]), steps.targets_of(state)
+        graph = self.model.graph
+        layout, targets = self.layout(graph.shape_of[state]), graph.targets_of(state)
         if self.total:
             extras = self._passing(state, self.total)
         elif state in self.model.ends or self.by_end.keys().isdisjoint(targets):
@@ -101,7 +101,7 @@ class Mdp:
         In place of its next state, a leaf has its own place among the shape's.
         """
         if number not in self._layouts:
-            shape, choices = self.model.steps.shapes[number], []
+            shape, choices = self.model.graph.shapes[number], []
             for parent, branches, menu, *_ in shape.choices:
                 allowed = [b for b in branches if b not in shape.barred] if shape.barred else []
                 opposed = menu.name in self.goal.against
@@ -113,7 +113,7 @@ class Mdp:
 
     def _passing(self, state: int, total: Total) -> list[int]:
         """Each leaf's reward for passing the target."""
-        before, tallies = self.so_far(state), self.model.steps.shape(state).tallies
+        before, tallies = self.so_far(state), self.model.graph.shape(state).tallies
         totals = (total.after(before, self.model.tallies[tally], False) for tally in tallies)
         won = self._won(before)
         return [self._won(after) - won for after in totals]

@@ -64,7 +64,7 @@ def _to_the_end(mdp: Mdp, exact: bool) -> Solution:
 
 
 def _is_large(mdp: Mdp) -> bool:
-    return mdp.model.steps.starts[mdp.count] >= _ARRAYS_FROM
+    return mdp.model.graph.starts[mdp.count] >= _ARRAYS_FROM
 
 
 def _on_arrays(mdp: Mdp) -> Solution:
@@ -75,7 +75,7 @@ def _on_arrays(mdp: Mdp) -> Solution:
 
 def _listed(mdp: Mdp) -> list[Moves]:
     """The moves as a list, unless they would take too much memory."""
-    check_transitions(mdp.count, mdp.model.steps.starts[mdp.count])
+    check_transitions(mdp.count, mdp.model.graph.starts[mdp.count])
     return list(mdp.moves)
 
 

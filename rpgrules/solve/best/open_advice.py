@@ -9,8 +9,8 @@ from rpgrules.common.outcomes import key_of, same
 from rpgrules.common.progress import progress
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.best.facts import facts_at, with_choice
 from rpgrules.solve.best.lookup_policy import Moment, Point, entered
+from rpgrules.solve.best.situation_facts import facts_at, with_choice
 from rpgrules.solve.best.stalls import stalls_in
 
 

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from rpgrules.common.limits import check_memory
+from rpgrules.model.graph import STAY, Shape
 from rpgrules.model.model import Model
-from rpgrules.model.steps import STAY, Shape
 from rpgrules.solve.algebra.components_on_arrays import Places, levels, runs, spans
 from rpgrules.solve.algebra.float_solve import Matrix
 from rpgrules.solve.best.backup import Picks, branch_count
@@ -73,21 +73,21 @@ class SparseModel:
     """
 
     def __init__(self, model: Model, count: int, by_levels: bool) -> None:
-        steps = model.steps
-        check_memory(steps.starts[count] + 4 * count, 8 * 60, "Keep less in the state")
-        numbers, self._shape_of = numpy.unique(steps.shape_of[:count], return_inverse=True)
+        graph = model.graph
+        check_memory(graph.starts[count] + 4 * count, 8 * 60, "Keep less in the state")
+        numbers, self._shape_of = numpy.unique(graph.shape_of[:count], return_inverse=True)
         self.shapes: list[int] = numbers.tolist()
         """The numbers of the shapes that are in use."""
-        self._in_use = shapes = [steps.shapes[number] for number in self.shapes]
-        starts = numpy.array(steps.starts[: count + 1], "i4")
-        targets = numpy.array(steps.targets[: starts[-1]], "i4")
+        self._in_use = shapes = [graph.shapes[number] for number in self.shapes]
+        starts = numpy.array(graph.starts[: count + 1], "i4")
+        targets = numpy.array(graph.targets[: starts[-1]], "i4")
         level = numpy.zeros(count, "i8")
         if by_levels:
             part_of, part_levels = levels(starts, targets)
             level += part_levels[part_of]
         certain = numpy.array([shape == STAY for shape in shapes])[self._shape_of]
         level[certain & (targets[starts[:-1]] == numpy.arange(count))] = -1
-        groups = self._sort_nodes(level, beyond=steps.known[count - 1] - count)
+        groups = self._sort_nodes(level, beyond=graph.known[count - 1] - count)
         matrix = self._sort_rows(groups, targets)
         self.copies = (numpy.diff(matrix.indptr) == 1) & (matrix.sum(axis=1) == 1)
         """The rows that are certain to lead to one node, and so round nothing."""

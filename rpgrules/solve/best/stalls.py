@@ -95,7 +95,7 @@ class Stalls:
 
     @functools.cached_property
     def _component(self) -> dict[int, int]:
-        parts = components(Lazy(self._mdp.count, self._mdp.model.steps.targets_of))
+        parts = components(Lazy(self._mdp.count, self._mdp.model.graph.targets_of))
         return {state: part[0] for part in parts for state in part}
 
 

@@ -77,7 +77,7 @@ class _SparseMdp:
 
 def _bars(mdp: Mdp, number: int) -> list[float]:
     """For each branch of a shape, a reward that keeps its side off it if it is barred."""
-    shape, layout = mdp.model.steps.shapes[number], mdp.layout(number)
+    shape, layout = mdp.model.graph.shapes[number], mdp.layout(number)
     bars = [0.0] * len(layout.gains)
     for choice, allowed in zip(shape.choices, layout.choices, strict=True):
         for branch in set(choice.branches).difference(allowed.branches):

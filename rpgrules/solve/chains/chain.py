@@ -11,8 +11,8 @@ from rpgrules.common.lazy_list import Lazy, Numbered
 from rpgrules.common.limits import check_memory, check_transitions
 from rpgrules.common.progress import progress
 from rpgrules.common.work_meter import MOVE, WORD, Meter
+from rpgrules.model.graph import Step
 from rpgrules.model.model import Model
-from rpgrules.model.steps import Step
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.words import Taken
 from rpgrules.solve.algebra.components import components
@@ -30,8 +30,8 @@ class Chain:
 
     def __init__(self, model: Model, count: int) -> None:
         self.model = model
-        self.steps: Numbered[Step] = Lazy(count, model.steps.__getitem__)
-        self.fan = model.steps.starts[count] / max(count, 1)
+        self.steps: Numbered[Step] = Lazy(count, model.graph.__getitem__)
+        self.fan = model.graph.starts[count] / max(count, 1)
         """The mean number of ways on from a state."""
 
     # The arithmetic of weights
@@ -61,7 +61,7 @@ class Chain:
 
     @cached_property
     def rows(self) -> Rows:
-        check_transitions(len(self.steps), self.model.steps.starts[len(self.steps)])
+        check_transitions(len(self.steps), self.model.graph.starts[len(self.steps)])
         rows = []
         for step in self.steps:
             row: Row = {}

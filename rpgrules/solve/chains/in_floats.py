@@ -38,18 +38,18 @@ class FloatChain(Chain):
     def __init__(self, model: Model, count: int) -> None:
         super().__init__(model, count)
         self._error = 1e-15  # the largest relative error in any weight worked out so far
-        steps, size = model.steps, len(model.states)
-        self._shape_of = steps.shape_of[:count]
-        self._chances = {n: array("d", chances_of(steps.shapes[n])) for n in set(self._shape_of)}
+        graph, size = model.graph, len(model.states)
+        self._shape_of = graph.shape_of[:count]
+        self._chances = {n: array("d", chances_of(graph.shapes[n])) for n in set(self._shape_of)}
         data = numpy.frombuffer(bytearray().join(map(self._chances.__getitem__, self._shape_of)))
-        starts = numpy.pad(numpy.array(steps.starts[: count + 1], "i4"), (0, size - count), "edge")
-        targets = numpy.array(steps.targets[: len(data)], "i4")
+        starts = numpy.pad(numpy.array(graph.starts[: count + 1], "i4"), (0, size - count), "edge")
+        targets = numpy.array(graph.targets[: len(data)], "i4")
         self.onward = sparse.csr_array((data, targets, starts), shape=(size, size))
         """The chance of going from each state, a row, to each."""
         self.onward.sum_duplicates()
         rows = rows_of(self.onward)
         self.rows = Lazy(count, lambda state: (1.0, rows[state]))
-        self.targets, self.out_of = Lazy(count, steps.targets_of), [1.0] * count
+        self.targets, self.out_of = Lazy(count, graph.targets_of), [1.0] * count
 
     def scales(self, totals: list[Weight]) -> list[Weight]:
         return [1 / total for total in totals]
@@ -71,7 +71,7 @@ class FloatChain(Chain):
         ups, downs = {}, {}
         for number in self._chances:
             # Ups and downs within one step cancel exactly, before anything is rounded.
-            total, _, tallies, weights, *_ = self.model.steps.shapes[number]
+            total, _, tallies, weights, *_ = self.model.graph.shapes[number]
             mean = sum(w * amounts[n] for n, w in zip(tallies, weights, strict=True)) / total
             ups[number], downs[number] = max(mean, 0.0), max(-mean, 0.0)
         return [ups[n] for n in self._shape_of], [downs[n] for n in self._shape_of]

@@ -6,8 +6,8 @@ import sympy
 from flint import fmpz_mpoly_ctx
 
 from rpgrules.common.exact import Number, Weight, tidy
+from rpgrules.model.graph import Step
 from rpgrules.model.model import Model
-from rpgrules.model.steps import Step
 from rpgrules.odds.distribution import Distribution
 from rpgrules.solve.algebra.exact_solve import lcm
 from rpgrules.solve.chains.chain import Chain
@@ -101,4 +101,4 @@ class FormulaChain(Chain):
 
 def exact_chain(model: Model, count: int) -> Chain:
     """The chain of a model's first `count` states, in whole numbers if it has no formulas."""
-    return (FormulaChain if model.steps.symbolic else Chain)(model, count)
+    return (FormulaChain if model.graph.symbolic else Chain)(model, count)

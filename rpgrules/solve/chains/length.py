@@ -91,7 +91,7 @@ class Length(Endless):
         return Series.fitted(lambda n: (chance_of(self, k) for k in range(n)), len(self._onward), 1)
 
     def _symbolic(self) -> bool:
-        return self._outlook.model.steps.symbolic
+        return self._outlook.model.graph.symbolic
 
     def mean(self) -> Number:
         return sympy.oo if self._may_last else self._ask(Outlook.mean_length)

@@ -10,12 +10,12 @@ def changing_loop(model: Model, amounts: list[int], start: int = 0) -> int | Non
 
     A loop that takes back all it gives, as in a wager, is harmless if play can leave it.
     """
-    steps = model.steps
-    for part in loops(Lazy(len(steps), steps.targets_of), start):
+    graph = model.graph
+    for part in loops(Lazy(len(graph), graph.targets_of), start):
         inside, heights, queue = set(part), {part[0]: 0}, [part[0]]
-        closed = all(inside.issuperset(steps.targets_of(state)) for state in part)
+        closed = all(inside.issuperset(graph.targets_of(state)) for state in part)
         for state in queue:
-            for _, target, tally, _ in steps[state].leaves:
+            for _, target, tally, _ in graph[state].leaves:
                 if target not in inside:
                     continue
                 if target not in heights:

@@ -10,7 +10,7 @@ from rpgrules.common.lazy_list import Numbered
 from rpgrules.common.limits import check_memory, check_work
 from rpgrules.common.progress import progress
 from rpgrules.common.work_meter import MOVE, Meter
-from rpgrules.model.steps import Step
+from rpgrules.model.graph import Step
 from rpgrules.solve.algebra.elimination import Row
 
 # flint multiplies by up to six terms directly, and by more through a transform, which costs about

@@ -15,8 +15,7 @@ from operator import itemgetter
 
 from rpgrules.common.exact import Number
 from rpgrules.common.progress import progress
-from rpgrules.solve.rules_of_thumb.examiner import Amounts, Examiner, Guide
-from rpgrules.solve.rules_of_thumb.lines import (
+from rpgrules.solve.rules_of_thumb.advice_lines import (
     AT_LEAST,
     AT_MOST,
     IS,
@@ -26,7 +25,8 @@ from rpgrules.solve.rules_of_thumb.lines import (
     Fact,
     Line,
 )
-from rpgrules.solve.rules_of_thumb.topics import Topic
+from rpgrules.solve.rules_of_thumb.card_scoring import Amounts, Examiner, Guide
+from rpgrules.solve.rules_of_thumb.decision_cases import Topic
 
 _WORK = 3_000_000  # for each line, as `Examiner.work` counts it
 _FEWEST_TRIALS = 8  # in full, for each line, however large the game

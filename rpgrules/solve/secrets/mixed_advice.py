@@ -13,10 +13,10 @@ from rpgrules.advice.decisions import margin_of
 from rpgrules.common.exact import Number, Weight, ratio
 from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
-from rpgrules.rule.shown import Event, Showing
+from rpgrules.rule.observations import Event, Showing
 from rpgrules.solve.best.backup import Moves
-from rpgrules.solve.best.facts import facts_at, with_choice
 from rpgrules.solve.best.lookup_policy import Moment
+from rpgrules.solve.best.situation_facts import facts_at, with_choice
 from rpgrules.solve.best.stalls import Stalls
 from rpgrules.solve.secrets.mixed_play import MixedPlay, number_of
 from rpgrules.solve.secrets.sequence_form import ONE, ZERO, Behaviour, Infoset, Side
@@ -66,7 +66,7 @@ class MixedAdvice:
 
     def at(self, moment: Moment) -> Iterator[Advice]:
         """The advice on each decision that can be met in one move."""
-        unrolled = self._play.solution.unrolled
+        unrolled = self._play.equilibrium.unrolled
         stage = _StageAdvice(self._play, self._play.start if unrolled else moment, self._stalls)
         met = set(unrolled.known_at(moment)) if unrolled else None
         for case in stage.cases:
@@ -76,14 +76,14 @@ class MixedAdvice:
 
 def _stalls_in(play: MixedPlay, side: int) -> Stalls:
     """A side has ties only in a turn where the other has no choice."""
-    solution = play.solution
+    equilibrium = play.equilibrium
 
     def ties(state: int) -> Moves:
-        stage, moment = solution.stages[state], Moment(None, state)
-        strategy = solution.strategies.get(moment, ([ONE], [ONE]))[side]
+        stage, moment = equilibrium.stages[state], Moment(None, state)
+        strategy = equilibrium.strategies.get(moment, ([ONE], [ONE]))[side]
         if stage.sides[1 - side].infosets:
             return stage.left_to(1 - side, strategy).turned()
-        worths, _ = solution.form(moment, side).reply([ONE])
+        worths, _ = equilibrium.form(moment, side).reply([ONE])
         best = []
         for _, branches, _ in stage.sides[side].choices:
             ranked = sorted(branches, key=lambda branch: -strategy[branch])
@@ -91,7 +91,7 @@ def _stalls_in(play: MixedPlay, side: int) -> Stalls:
         return stage.left_to(side, [ONE]).restricted(best)
 
     def value(state: int) -> Weight:
-        return -solution.values[None][state] if side else solution.values[None][state]
+        return -equilibrium.values[None][state] if side else equilibrium.values[None][state]
 
     return Stalls(play.mdp, ties, value)
 
@@ -99,8 +99,8 @@ def _stalls_in(play: MixedPlay, side: int) -> Stalls:
 class _StageAdvice:
     def __init__(self, play: MixedPlay, moment: Moment, stalls: list[Stalls]) -> None:
         self._play, self._moment, self._stalls = play, moment, stalls
-        self._stage, self.cases = play.solution.stages[moment.state], list[_Known]()
-        known = {} if play.solution.unrolled else facts_at(play, moment)
+        self._stage, self.cases = play.equilibrium.stages[moment.state], list[_Known]()
+        known = {} if play.equilibrium.unrolled else facts_at(play, moment)
         for number, side in enumerate(self._stage.sides):
             for infoset, chance in play.reached(moment, number):
                 facts = with_choice(known, infoset.look.name, side.seen(infoset))
@@ -123,7 +123,7 @@ class _StageAdvice:
         # Against an opponent, an option that would do as well now could be taken advantage of.
         if not self._stage.sides[1 - case.side].infosets:
             tied += [x for x in values if x not in mix and values[x] == values[tied[0]]]
-            if tied[1:] and not play.solution.unrolled:
+            if tied[1:] and not play.equilibrium.unrolled:
                 stalling = [x for x in tied if sequences[x] in stalls.at(moment)]
         return Advice(
             look.name,
@@ -154,7 +154,7 @@ class _StageAdvice:
 
         Where the other side's strategy never leads there, it has strayed as seldom as it can have.
         """
-        form = self._play.solution.form(self._moment, side)
+        form = self._play.equilibrium.form(self._moment, side)
         chances = self._stage.seen_by(side).chances()
         found: dict[int, Weight] = {}
         strategy = self._play.strategies[self._moment][1 - side]

@@ -12,7 +12,7 @@ from rpgrules.common.outcomes import key_of
 from rpgrules.model.policy import Pick, Sight
 from rpgrules.model.transforms import without
 from rpgrules.rule.counters import LEFT, count_of
-from rpgrules.rule.shown import Memory, events_in, look_of
+from rpgrules.rule.observations import Memory, events_in, look_of
 from rpgrules.rule.words import RuleError, fault
 from rpgrules.solve.best.lookup_policy import Moment, Timed, lacking, no_advice
 from rpgrules.solve.best.mdp import Mdp
@@ -39,7 +39,7 @@ def may_be_irrational(mdp: Mdp) -> bool:
     return mdp.model.has_secrets and is_two_sided(mdp) and looping(mdp) is not None
 
 
-def solution_of(mdp: Mdp, exact: bool) -> Equilibrium:
+def equilibrium_of(mdp: Mdp, exact: bool) -> Equilibrium:
     """Raises Unbounded or Unsettled where there is no value, and RuleError where none is found."""
     try:
         for bits in _PRECISIONS:
@@ -67,19 +67,19 @@ def number_of(mdp: Mdp, rewards: Weight, won: int, rounded: bool) -> Number:
 
 
 class Mixed(Timed):
-    """Play by some `strategies` for the stages of a `solution`. It plays other versions too."""
+    """Play by some `strategies` for the stages of a `equilibrium`. It plays other versions too."""
 
-    def __init__(self, mdp: Mdp, solution: Equilibrium, strategies: Strategies) -> None:
+    def __init__(self, mdp: Mdp, equilibrium: Equilibrium, strategies: Strategies) -> None:
         super().__init__(mdp)
-        self.solution, self.strategies = solution, strategies
+        self.equilibrium, self.strategies = equilibrium, strategies
         self._memory = None
-        if solution.unrolled:
-            ours, theirs = solution.unrolled.stage.sides
+        if equilibrium.unrolled:
+            ours, theirs = equilibrium.unrolled.stage.sides
             self._memory = Memory(self.goal.against, (ours.memories, theirs.memories))
             self.counters += (self._memory,)
 
     def covers(self, moment: Moment) -> bool:
-        unrolled = self.solution.unrolled
+        unrolled = self.equilibrium.unrolled
         return bool(unrolled.nodes_at(moment)) if unrolled else moment in self.strategies
 
     def pick(self, sight: Sight) -> Pick:
@@ -92,7 +92,7 @@ class Mixed(Timed):
             if found is None:
                 raise lacking(sight.state, left)
             moment = found
-        known = self.solution.stages[moment.state].sides[side]
+        known = self.equilibrium.stages[moment.state].sides[side]
         events = (x for x in sight.events() if (x.look.name in against) == side)
         look = look_of(sight.name, sight.options, sight.seen.items())
         infoset = known.infosets.get((known.memories.after(memory, events), look))
@@ -104,21 +104,21 @@ class Mixed(Timed):
         return chances.index(1) if 1 in chances else chances
 
     def plans(self, moment: Moment) -> tuple[list[fmpq], list[fmpq]]:
-        ours, theirs = self.solution.stages[moment.state].sides
+        ours, theirs = self.equilibrium.stages[moment.state].sides
         return ours.plan(self.strategies[moment][0]), theirs.plan(self.strategies[moment][1])
 
     def reached(self, moment: Moment, side: int) -> Iterator[tuple[Infoset, fmpq]]:
         """Each information set of a side in a stage, and the chance that this play gets there."""
-        stage, plans = self.solution.stages[moment.state], self.plans(moment)
+        stage, plans = self.equilibrium.stages[moment.state], self.plans(moment)
         chances, _ = stage.seen_by(side).chances().reply(plans[1 - side])
         for infoset in stage.sides[side].infosets.values():
             yield infoset, chances[min(infoset.sequences.values())] * plans[side][infoset.parent]
 
     def onward(self, moment: Moment) -> dict[Moment, fmpq]:
         """The moments that any play can come to next, each with its chance under this play."""
-        stage, (ours, theirs) = self.solution.stages[moment.state], self.plans(moment)
+        stage, (ours, theirs) = self.equilibrium.stages[moment.state], self.plans(moment)
         chances = defaultdict[Moment, fmpq](fmpq)
-        for s, t, target, _, w in () if self.solution.unrolled else stage.leaves:
+        for s, t, target, _, w in () if self.equilibrium.unrolled else stage.leaves:
             chances[Moment(moment.left and moment.left - 1, target)] += ours[s] * theirs[t] * w
         return {later: x / stage.total for later, x in chances.items() if later in self.strategies}
 
@@ -156,7 +156,7 @@ class MixedPlay(Mixed):
 
     def __init__(self, mdp: Mdp, exact: bool) -> None:
         _check_sides(mdp)
-        solution = solution_of(mdp, exact)
-        super().__init__(mdp, solution, solution.strategies)
+        equilibrium = equilibrium_of(mdp, exact)
+        super().__init__(mdp, equilibrium, equilibrium.strategies)
         self.rounded = not exact
-        self.value = number_of(mdp, solution.value, mdp.won(0), self.rounded)
+        self.value = number_of(mdp, equilibrium.value, mdp.won(0), self.rounded)

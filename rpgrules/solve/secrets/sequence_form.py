@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from rpgrules.common.exact import Weight
-from rpgrules.rule.shown import Event, Memories, Showing
+from rpgrules.rule.observations import Event, Memories, Showing
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.backup import Branching, Moves, Picks, back_up
 

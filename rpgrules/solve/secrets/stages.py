@@ -104,7 +104,7 @@ class Turns:
 
     def _ways_through(self, number: int) -> list[tuple[int, int] | None]:
         """For each leaf of a shape that is not barred: each side's events, or None for a repeat."""
-        shape = self._model.steps.shapes[number]
+        shape = self._model.graph.shapes[number]
         found: list[tuple[int, int] | None] = []
         for branch, way in zip(shape.branches, ways(self._model, shape), strict=True):
             sides: list[Events] = [(), ()]
@@ -117,7 +117,7 @@ class Turns:
 
     def leaves(self, state: int) -> Iterator[tuple[int, int, int, Weight, Weight]]:
         """Each way's numbered events for the two sides, next state, reward and weight."""
-        all_events = self._ways(self._model.steps.shape_of[state])
+        all_events = self._ways(self._model.graph.shape_of[state])
         for events, leaf in zip(all_events, self._mdp.moves[state].leaves, strict=True):
             if events is not None:
                 yield events + leaf[1:]
@@ -129,20 +129,20 @@ class Turns:
 
     def stage(self, state: int) -> Stage:
         """The turn from a state."""
-        ours, theirs = sides = self._sides[self._model.steps.shape_of[state]]
+        ours, theirs = sides = self._sides[self._model.graph.shape_of[state]]
         leaves = [
             (ours.sequence_of[ours.after(0, a)], theirs.sequence_of[theirs.after(0, b)], to, x, w)
             for a, b, to, x, w in self.leaves(state)
         ]
         check_size(sides)
-        return Stage(sides, self._model.steps.shape(state).total, leaves)
+        return Stage(sides, self._model.graph.shape(state).total, leaves)
 
 
 def looping(mdp: Mdp) -> int | None:
     """A state that play can come back to with no limit on the steps, if there is one."""
     if mdp.depth is not None or mdp.model.horizon is not None:
         return None
-    onward = Lazy(mdp.count, mdp.model.steps.targets_of)
+    onward = Lazy(mdp.count, mdp.model.graph.targets_of)
     loops = (part[0] for part in components(onward) if part[1:] or part[0] in onward[part[0]])
     return next((state for state in loops if state not in mdp.model.ends), None)
 

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from rpgrules.common.exact import Weight
 from rpgrules.common.progress import progress
-from rpgrules.rule.shown import Showing
+from rpgrules.rule.observations import Showing
 from rpgrules.rule.words import fault
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.mdp import Mdp
@@ -42,7 +42,7 @@ class Unrolled:
 
     def _ways_on(self, state: int) -> list[tuple[int, int, int, Weight, fmpq]]:
         """As `Turns.leaves`, with chances for weights."""
-        total = self._mdp.model.steps.shape(state).total
+        total = self._mdp.model.graph.shape(state).total
         return [
             (a, b, _OVER if self._turns.is_over(target) else target, reward, fmpq(w, total))
             for a, b, target, reward, w in self._turns.leaves(state)

@@ -12,7 +12,7 @@ from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.wording import chance, listing, quoted, sentence, state_name
 from rpgrules.model.transforms import Product
-from rpgrules.questions import Questions
+from rpgrules.odds_questions import OddsQuestions
 from rpgrules.rule.words import End, Option, State
 from rpgrules.solve.best.lookup_policy import Moment, Tabled, entered
 from rpgrules.solve.best.unbounded import Unbounded
@@ -49,7 +49,7 @@ def _paying_loop(measured: MeasuredGame) -> tuple[Number, list[tuple[State, list
     policy = Tabled(mdp, lambda _, state: endless.loop.get(state))
 
     def rate(circuit: Product) -> Number:
-        odds = Questions(circuit, True)
+        odds = OddsQuestions(circuit, True)
         return sum(w * odds.rate(x) for x, w in mdp.goal.weights if not isinstance(x, End))
 
     def picked(state: int) -> list[Option]:
@@ -57,7 +57,7 @@ def _paying_loop(measured: MeasuredGame) -> tuple[Number, list[tuple[State, list
         return [point.option(picks) for point in entered(policy.points(state), picks)]
 
     first = Product(mdp.model, policy, None, endless.state)
-    closed = Questions(first, True).ask(lambda outlook: outlook.closed)
+    closed = OddsQuestions(first, True).ask(lambda outlook: outlook.closed)
     circuits = (Product(mdp.model, policy, None, first.origin(part[0])) for part in closed)
     circuit = next(each for each in circuits if rate(each) * mdp.goal.sign > 0)
     states = map(circuit.origin, range(len(circuit.states)))

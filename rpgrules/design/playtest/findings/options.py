@@ -15,7 +15,7 @@ from rpgrules.design.playtest.measuring.measured import (
     BEST,
     RANDOM,
     MeasuredGame,
-    Play,
+    WayToPlay,
     Worth,
     always,
     barring,
@@ -70,7 +70,7 @@ def _outshone(worth: Worth, leaders: Sequence[Worth]) -> bool:
 def _made_once(measured: MeasuredGame, worths: Sequence[Worth]) -> bool:
     """Whether a decision comes up once in every game, with the same options, as a build does."""
 
-    def once(play: Play) -> bool:
+    def once(play: WayToPlay) -> bool:
         times = [measured.outcomes(play).mean(each.key) for each in worths]
         return math.isclose(sum(each.value for each in times if each), 1)
 
@@ -236,7 +236,7 @@ def _closest_call(measured: MeasuredGame, key: Taken) -> tuple[Number, str] | No
     return gap, wording.situation(wording.own_words(measured, telling))
 
 
-def _per_use(measured: MeasuredGame, worth: Worth, loss: Figure | None, play: Play) -> str:
+def _per_use(measured: MeasuredGame, worth: Worth, loss: Figure | None, play: WayToPlay) -> str:
     """A loss, spread over the times that the option is taken; or "" if it cannot be."""
     times = measured.outcomes(play).mean(worth.key)
     if worth.forced or not (loss and times and 0 < times.value < math.inf):

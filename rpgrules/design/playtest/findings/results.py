@@ -10,7 +10,7 @@ from rpgrules.common.text import decimal
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.finding import Finding
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, Play, barring
+from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, WayToPlay, barring
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.wording import chance, gets, listing, quoted, sentence, with_best_play
 from rpgrules.rule.words import End
@@ -145,7 +145,7 @@ def _rebalance(measured: MeasuredGame, easy: bool, line: Number) -> str:
     if not easy:
         return f"no choice that is on offer does better, so {adjust}"
 
-    def too_good(play: Play) -> bool:
+    def too_good(play: WayToPlay) -> bool:
         figure = measured.figure(play)
         return figure is not None and bool((figure.value - line) * goal.sign > 0)
 

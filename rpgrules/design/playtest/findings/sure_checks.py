@@ -12,7 +12,7 @@ from rpgrules.design.playtest.wording import moved_to, quoted, sentence, with_be
 from rpgrules.model.policy import ByName
 from rpgrules.model.rule_model import RuleModel
 from rpgrules.model.rule_under_policy import Guided
-from rpgrules.questions import Questions
+from rpgrules.odds_questions import OddsQuestions
 from rpgrules.rule.requests import Reader, dice_name
 from rpgrules.rule.words import Option, State, Table, Taken
 from rpgrules.solve.subrules import MergingWalker
@@ -98,7 +98,7 @@ def _checks_made(measured: MeasuredGame) -> tuple[Mapping[_Check, Number], Mappi
     model = RuleModel(MergingWalker(turn), played.model.states[0], played.model.guard)
     model.turns = played.model.turns
     model.reach(model.depth(steps))
-    questions = Questions(model, measured.method == "exact")
+    questions = OddsQuestions(model, measured.method == "exact")
     return {x: questions.expected(Taken("", x), steps) for x in list(firsts)}, firsts
 
 

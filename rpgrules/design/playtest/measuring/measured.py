@@ -14,6 +14,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from rpgrules.advice import AdviceRow
+from rpgrules.adviser import rows_of
 from rpgrules.common.exact import Number, canonical
 from rpgrules.common.progress import progress
 from rpgrules.design.playtest.arguments import GOALS, Question
@@ -21,7 +22,6 @@ from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.game import Game
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.plan import rows_of
 from rpgrules.rule.words import End, Option, Taken
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.secrets.mixed_advice import mixing
@@ -41,7 +41,7 @@ STOPPED = Unfinished.STOPPED
 """The result of play that has run out of steps."""
 
 
-class Play(NamedTuple):
+class WayToPlay(NamedTuple):
     """A way to play: both sides do their best, but for these restrictions on one of them."""
 
     barred: frozenset[Taken] = frozenset()
@@ -57,15 +57,15 @@ class Play(NamedTuple):
         return [x for x in left if Taken(decision, x) in self.always] or left
 
 
-BEST, RANDOM = Play(), Play(random=True)
+BEST, RANDOM = WayToPlay(), WayToPlay(random=True)
 
 
-def barring(*options: Taken) -> Play:
-    return Play(barred=frozenset(options))
+def barring(*options: Taken) -> WayToPlay:
+    return WayToPlay(barred=frozenset(options))
 
 
-def always(*options: Taken) -> Play:
-    return Play(always=frozenset(options))
+def always(*options: Taken) -> WayToPlay:
+    return WayToPlay(always=frozenset(options))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -150,8 +150,8 @@ class MeasuredGame(ABC):
         self.question, self.has_goal = question._replace(steps=self.steps), bool(self.goal.weights)
         if self.steps == 0:
             raise ValueError("steps must be 1 or more, for there to be anything to playtest")
-        self._plays: dict[object, Play] = {(False, frozenset()): BEST}
-        self._figures: dict[Play, Figure | None] = {}
+        self._plays: dict[object, WayToPlay] = {(False, frozenset()): BEST}
+        self._figures: dict[WayToPlay, Figure | None] = {}
         self._worths: dict[Taken, Worth] = {}
 
     def _check_goal(self) -> None:
@@ -164,14 +164,14 @@ class MeasuredGame(ABC):
     # What each method supplies
 
     @abstractmethod
-    def _figure(self, play: Play) -> Figure | None: ...
+    def _figure(self, play: WayToPlay) -> Figure | None: ...
 
     @abstractmethod
-    def gap(self, play: Play, other: Play = BEST) -> Figure | None:
+    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
         """The figure of `play` less that of `other`, on the same dice."""
 
     @abstractmethod
-    def outcomes(self, play: Play = BEST) -> Outcomes: ...
+    def outcomes(self, play: WayToPlay = BEST) -> Outcomes: ...
 
     @abstractmethod
     def again(self, game: Game, **changes: Any) -> Self:
@@ -240,29 +240,29 @@ class MeasuredGame(ABC):
 
     # Ways to play, and the worth of each option
 
-    def figure(self, play: Play = BEST) -> Figure | None:
+    def figure(self, play: WayToPlay = BEST) -> Figure | None:
         """The goal's value."""
         play = self._first_like(play)
         if play not in self._figures:
             self._figures[play] = self._figure(play)
         return self._figures[play]
 
-    def loss(self, play: Play, other: Play = BEST) -> Figure | None:
+    def loss(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
         """What the side that is restricted loses by `play`, against `other`."""
         gap = self.gap(play, other)
         return gap and gap.times(-self._side(play))
 
-    def _side(self, play: Play) -> int:
+    def _side(self, play: WayToPlay) -> int:
         """1 if the side that is restricted wants a high score, or else -1."""
         theirs = any(key.decision in self.goal.against for key in play.barred | play.always)
         return -self.goal.sign if theirs else self.goal.sign
 
-    def _first_like(self, play: Play) -> Play:
+    def _first_like(self, play: WayToPlay) -> WayToPlay:
         """Plays that leave the same options are one: to bar one of two is to take the other."""
         likeness = play.random and bool(self.own_decisions), self._ruled_out(play)
         return self._plays.setdefault(likeness, play)
 
-    def _ruled_out(self, play: Play) -> frozenset[tuple[Taken, object]]:
+    def _ruled_out(self, play: WayToPlay) -> frozenset[tuple[Taken, object]]:
         """Each option that may not be taken, with the menu where that is so."""
         return frozenset(
             (Taken(name, option), menu)

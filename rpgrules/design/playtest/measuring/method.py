@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rpgrules.common.limits import TooLarge
 from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, steps_of
+from rpgrules.design.playtest.measuring.measured import MeasuredGame, steps_of
 from rpgrules.design.playtest.measuring.solved import LOOP_PASSES, SolvedGame
 from rpgrules.game import Game
 from rpgrules.rule.words import RuleError
@@ -17,7 +17,6 @@ _FINDING = 8  # seconds' worth of work, to find a game's states
 _IN_FRACTIONS, _IN_FLOATS = 5e9, 30e9  # basic operations, to solve it in every way to play
 _FLOAT_MOVE = 5  # one transition, on arrays
 _EXACT_STATES = 5_000  # with more and no `steps`, the fractions get too long
-_TOO_LONG = "The rule is too large for fractions to be quick."
 _TOO_MANY = "The rule has too many states and rolls to work through."
 _NOT_SAMPLED = (
     "A game with secrets cannot be sampled, since play that is learnt would see what is hidden"
@@ -43,17 +42,17 @@ def measure_games(games: Sequence[Game], question: Question) -> Sequence[Measure
 
 def _solved(games: Sequence[Game], question: Question) -> list[SolvedGame]:
     """In fractions, or else in floats. Those need scipy, which a browser lacks."""
-    if not _explorable(games, question):
+    if not _find_states(games, question):
         raise _Unsolved(_TOO_MANY)
     exact = all(game.exact for game in games)
     if exact and all(_is_quick_in_fractions(game, question) for game in games):
         with contextlib.suppress(TooLarge):
-            return _in_full(games, question, True, "")
+            return _in_full(games, question, exact=True)
     quick = all(_moves(game, question) * _FLOAT_MOVE <= _IN_FLOATS for game in games)
     if not quick or importlib.util.find_spec("scipy") is None:
         raise _Unsolved(_TOO_MANY)
     try:
-        return _in_full(games, question, False, _TOO_LONG if exact else "The game has exact=False.")
+        return _in_full(games, question, exact=False)
     except TooLarge:
         raise _Unsolved(_TOO_MANY) from None
     except RuleError as error:
@@ -66,7 +65,7 @@ def _with_secrets(games: Sequence[Game], question: Question) -> list[SolvedGame]
     """There is no sampling to fall back on, so the page leaves out a part that is too large."""
     if question.runs:
         raise TypeError(f"{_NOT_SAMPLED}, so leave out runs.")
-    if not _explorable(games, question):
+    if not _find_states(games, question):
         raise TooLarge(
             f"{_TOO_MANY} {_NOT_SAMPLED}. Make the rule smaller, or give it "
             'sees="all" to test it with everything in the open.'
@@ -74,8 +73,8 @@ def _with_secrets(games: Sequence[Game], question: Question) -> list[SolvedGame]
     if not all(game.exact and game.sees == "state" for game in games):
         return [SolvedGame(game, question, game.exact) for game in games]
     with contextlib.suppress(TooLarge):  # fractions grow with each turn of mixing
-        return _in_full(games, question, True, "")
-    return [SolvedGame(game, question, False, _TOO_LONG) for game in games]
+        return _in_full(games, question, exact=True)
+    return [SolvedGame(game, question, exact=False) for game in games]
 
 
 def _sampled(games: Sequence[Game], question: Question, why: str) -> list[MeasuredGame]:
@@ -90,19 +89,17 @@ def _sampled(games: Sequence[Game], question: Question, why: str) -> list[Measur
     return found
 
 
-def _in_full(games: Sequence[Game], question: Question, exact: bool, why: str) -> list[SolvedGame]:
+def _in_full(games: Sequence[Game], question: Question, exact: bool) -> list[SolvedGame]:
     """With the page's figures worked out now, so that none turns out to be too large later."""
-    found = [SolvedGame(game, question, exact, why) for game in games]
+    found = [SolvedGame(game, question, exact) for game in games]
     for solved in found:
-        solved.worths, solved.figure(RANDOM), solved.outcomes().endings()
-        for name in solved.tallies:
-            solved.outcomes().mean(name)
+        solved.work_out_figures()
     return found
 
 
 def _check_secrets(measured: MeasuredGame) -> None:
     """Only solving can show that what a choice leaves unshown makes no difference to best play."""
-    from rpgrules.design.playtest.measuring.secrets import possible_secret  # it needs numpy
+    from rpgrules.design.playtest.measuring.unshown_rolls import possible_secret  # it needs numpy
 
     if measured.game.sees is not None:
         return
@@ -115,12 +112,13 @@ def _check_secrets(measured: MeasuredGame) -> None:
             raise refusal from None
 
 
-def _explorable(games: Sequence[Game], question: Question) -> bool:
+def _find_states(games: Sequence[Game], question: Question) -> bool:
+    """Run each rule to make its model. Says whether that was done in the work allowed."""
     return all(x.model.explorable(x.model.depth(steps_of(x, question)), _FINDING) for x in games)
 
 
 def _is_quick_in_fractions(game: Game, question: Question) -> bool:
-    if game.model.steps.symbolic:  # no other method takes symbols
+    if game.model.graph.symbolic:  # no other method takes symbols
         return True
     few = question.steps is not None or len(game.model.states) <= _EXACT_STATES
     return few and _moves(game, question) * MOVE <= _IN_FRACTIONS
@@ -132,4 +130,4 @@ def _moves(game: Game, question: Question) -> int:
     count = model.reach(model.depth(steps), choices=True)
     options = {(menu.name, repr(x)) for menu in model.menus(count) for x in menu.options}
     passes = LOOP_PASSES if question.steps is None else steps or 1
-    return int(model.steps.starts[count]) * passes * (2 + 2 * len(options))
+    return int(model.graph.starts[count]) * passes * (2 + 2 * len(options))

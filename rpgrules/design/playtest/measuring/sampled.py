@@ -17,17 +17,17 @@ from rpgrules.common.progress import progress
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring import measured
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import BEST, RANDOM, STOPPED, Play
-from rpgrules.design.playtest.measuring.secrets import needs_memory
+from rpgrules.design.playtest.measuring.measured import BEST, RANDOM, STOPPED, WayToPlay
+from rpgrules.design.playtest.measuring.unshown_rolls import needs_memory
 from rpgrules.game import Game
-from rpgrules.model.known_names import Met
+from rpgrules.model.name_checks import Met
 from rpgrules.odds.distribution import Distribution
 from rpgrules.play.dice import Floats, seed_key
 from rpgrules.play.intervals import mean
 from rpgrules.play.learning import Learner
 from rpgrules.play.learnt import LearntPlay, Task, keys_of
+from rpgrules.play.open_choices import Chooser, Situations, at_random
 from rpgrules.play.scores import Sample
-from rpgrules.play.situations import Chooser, Situations, at_random
 from rpgrules.rule.words import End, Option, Taken
 from rpgrules.solve.best.goals import Goal
 
@@ -61,9 +61,9 @@ class SampledGame(measured.MeasuredGame):
         super().__init__(game, question)
         model, self._seed, self._check_secrets = game.model, question.seed, check_secrets
         self._task = Task(game.round.turn, model, self.goal, self.steps)
-        self._choosers: dict[Play, LearntPlay] = {}
-        self._scores: dict[Play, Floats] = {}
-        self._outcomes: dict[Play, SampledOutcomes] = {}
+        self._choosers: dict[WayToPlay, LearntPlay] = {}
+        self._scores: dict[WayToPlay, Floats] = {}
+        self._outcomes: dict[WayToPlay, SampledOutcomes] = {}
         self._menus: dict[str, dict[tuple[Option, ...], None]] = {}
         named = [x for x, _ in self.goal.weights if not isinstance(x, End)]
         self.tallies, self.endings = [*named, *model.declared], []
@@ -80,7 +80,8 @@ class SampledGame(measured.MeasuredGame):
             self._contest()
         if checking:
             self.outcomes()
-            self.goal.check_names(Met(self.runs, self._tallied, self.endings, self._decisions))
+            met = Met(self.runs, self._tallied, self.endings, self._decisions)
+            game.check_names(self.goal, met)
 
     # Getting to know the rule, and learning to play it
 
@@ -141,13 +142,13 @@ class SampledGame(measured.MeasuredGame):
         return int(round(runs, -int(math.log10(runs))))
 
     @functools.cached_property
-    def _restrictions(self) -> list[Play]:
+    def _restrictions(self) -> list[WayToPlay]:
         """The distinct plays that bar one option, or always take one."""
         keys = self.options()
         plays = [*map(measured.barring, keys), *map(measured.always, keys)]
         return [x for x in dict.fromkeys(map(self._first_like, plays)) if x != BEST]
 
-    def _chooser(self, play: Play) -> Chooser:
+    def _chooser(self, play: WayToPlay) -> Chooser:
         if play == BEST:
             return self.plan or at_random
         if play not in self._choosers:
@@ -158,11 +159,11 @@ class SampledGame(measured.MeasuredGame):
     def _contest(self) -> None:
         """No restriction should help its side. If one does, learning has missed something."""
 
-        def scores(chooser: Chooser, play: Play = BEST) -> Floats:
+        def scores(chooser: Chooser, play: WayToPlay = BEST) -> Floats:
             runs = self._runs_for(play, chooser, max(self.runs // _CONTEST, 100))
             return self._task.scores(self._play(runs, self._fresh("contest"), chooser))
 
-        def lead(play: Play) -> float:
+        def lead(play: WayToPlay) -> float:
             gap = _paired(rivals[play], best, 0.99).times(self._side(play))
             return float(np.nan_to_num(gap.low))
 
@@ -177,7 +178,7 @@ class SampledGame(measured.MeasuredGame):
             best = scores(self.plan)
         self._short = max([0.0, *map(lead, plays)])
 
-    def _runs_for(self, play: Play, chooser: Chooser, runs: int) -> int:
+    def _runs_for(self, play: WayToPlay, chooser: Chooser, runs: int) -> int:
         """Fewer games for a play that drags them out."""
         if play == BEST:
             return runs
@@ -186,17 +187,17 @@ class SampledGame(measured.MeasuredGame):
 
     # The figures
 
-    def _sample(self, play: Play, chooser: Chooser, counting: bool = False) -> Sample:
+    def _sample(self, play: WayToPlay, chooser: Chooser, counting: bool = False) -> Sample:
         return self._play(self._runs_for(play, chooser, self.runs), self._seed, chooser, counting)
 
-    def outcomes(self, play: Play = BEST) -> "SampledOutcomes":
+    def outcomes(self, play: WayToPlay = BEST) -> "SampledOutcomes":
         play = self._first_like(play)
         if play not in self._outcomes:
             games = self._sample(play, self._chooser(play), counting=True)
             self._outcomes[play] = SampledOutcomes(self._task, games)
         return self._outcomes[play]
 
-    def scores(self, play: Play = BEST) -> Floats:
+    def scores(self, play: WayToPlay = BEST) -> Floats:
         """What each game got of the goal. Of a restricted play, nothing more is kept."""
         play = self._first_like(play)
         if play not in self._scores:
@@ -210,7 +211,7 @@ class SampledGame(measured.MeasuredGame):
     def _estimate(self, scores: Floats) -> Figure:
         return _chance_of(scores) if self.goal.is_chance else _mean_of(scores)
 
-    def _figure(self, play: Play) -> Figure:
+    def _figure(self, play: WayToPlay) -> Figure:
         return self._estimate(self.scores(play))
 
     def _allowance(self, gap: float) -> float:
@@ -221,7 +222,7 @@ class SampledGame(measured.MeasuredGame):
         sides = 2 if self.goal.against else 1
         return float(self._short + _SHORT_OF_SKILL * skill + sides * _SHORT_OF_GAP * abs(gap))
 
-    def gap(self, play: Play, other: Play = BEST) -> Figure:
+    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure:
         """The intervals of all the options' gaps hold together, 95 times in 100."""
         if self._first_like(play) == self._first_like(other):
             return Figure(0, 0, 0, self.runs)

@@ -16,22 +16,30 @@ from rpgrules.common.outcomes import NEVER, key_of
 from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, Outcomes, Play
+from rpgrules.design.playtest.measuring.measured import (
+    BEST,
+    RANDOM,
+    STOPPED,
+    MeasuredGame,
+    Outcomes,
+    WayToPlay,
+)
 from rpgrules.design.playtest.wording import restriction
 from rpgrules.game import Game, Plan
+from rpgrules.model.graph import Menu, Shape
 from rpgrules.model.model import Model
 from rpgrules.model.policy import AtRandom, ByName, Policy
-from rpgrules.model.steps import Menu, Shape
 from rpgrules.model.transforms import under, without
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.questions import Questions
+from rpgrules.odds_questions import OddsQuestions
 from rpgrules.rule.words import End, Option, RuleError, State, Taken
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.best_play import BestPlay, best_policy, best_value
 from rpgrules.solve.best.goals import Goal
 from rpgrules.solve.best.knowledge import check_knowledge
 from rpgrules.solve.best.mdp import Mdp
+from rpgrules.solve.best.methods import explore_for
 from rpgrules.solve.best.unbounded import Unbounded, Unsettled
 from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.secrets.mixed_play import MixedPlay, may_be_irrational
@@ -43,35 +51,44 @@ _SWEPT = 300_000  # states; that ends the passes through one loop sooner
 
 
 class SolvedGame(MeasuredGame):
-    """Without `checking`, a tally or an ending that the game lacks is taken never to happen."""
+    """Solves best play when it is made, and each other way to play when that is first asked about.
 
-    def __init__(
-        self, game: Game, question: Question, exact: bool, why: str = "", checking: bool = True
-    ) -> None:
+    Without `checking`, a tally or an ending that the game lacks is taken never to happen.
+    """
+
+    def __init__(self, game: Game, question: Question, exact: bool, checking: bool = True) -> None:
         super().__init__(game, question)
-        game.model.reach(game.model.depth(self.steps), choices=True)
+        explore_for(game.model, self.goal, self.steps, exact)
         if checking:
-            self.goal.check_names(game.model)
-        self.mdp = Mdp(game.model, self.goal, self.steps)
-        self.exact, self.why = exact, why if game.exact else "The game has exact=False."
+            game.check_names(self.goal)
+        self.mdp, self.exact = Mdp(game.model, self.goal, self.steps), exact
+        if not game.exact:
+            self.why = "The game has exact=False."
+        elif not exact:
+            self.why = "The rule is too large for fractions to be quick."
         if exact and may_be_irrational(self.mdp):
             self.exact = False
             self.why = "Play that loops while the sides guess seldom has exact fractions."
         self.method = "exact" if self.exact else "floats"
         self._take_stock()
         self._check_goal()
-        self._outcomes: dict[Play, SolvedOutcomes] = {}
+        self._outcomes: dict[WayToPlay, SolvedOutcomes] = {}
         self.endless: Unbounded | Unsettled | None = None
         """Why there is no best play, if there is none."""
         self.solution = self._solve(BEST)
         self.has_best = self.solution is not None
         self.plan = self.solution and Plan(game, self.solution)
 
+    def work_out_figures(self) -> list[object]:
+        """Solve the game in each way that its page needs. Raises TooLarge if one is too much."""
+        means = [self.outcomes().mean(name) for name in self.tallies]
+        return [self.worths, self.figure(RANDOM), self.outcomes().endings(), means]
+
     def _take_stock(self) -> None:
         """List the options, tallies and endings that any play can come to."""
         model, count = self.mdp.model, self.mdp.count
-        self._shapes = list(dict.fromkeys(model.steps.shape_of[:count]))
-        numbers = {n for shape in self._shapes for n in model.steps.shapes[shape].tallies}
+        self._shapes = list(dict.fromkeys(model.graph.shape_of[:count]))
+        numbers = {n for shape in self._shapes for n in model.graph.shapes[shape].tallies}
         self._added = [model.tallies[n] for n in sorted(numbers)]
         names = dict.fromkeys(name for added in self._added for name in added)
         menus: dict[str, list[tuple[Option, ...]]] = {name: [] for name in self.mdp.decisions}
@@ -86,7 +103,7 @@ class SolvedGame(MeasuredGame):
         self.endings = list(dict.fromkeys(x for n, x in model.ends.items() if n < self.mdp.size))
         self.rolls_dice = model.rolls_dice()
 
-    def _mdp(self, play: Play) -> Mdp:
+    def _mdp(self, play: WayToPlay) -> Mdp:
         """The game in which only this way to play is left."""
 
         @functools.cache
@@ -97,10 +114,10 @@ class SolvedGame(MeasuredGame):
             return self.mdp
         model = self.mdp.model
         if play.barred or play.always:
-            ways = (self.steps or LOOP_PASSES) * model.steps.starts[self.mdp.count]
+            ways = (self.steps or LOOP_PASSES) * model.graph.starts[self.mdp.count]
             cost: float = ways * (MOVE if self.exact else 1)
             if isinstance(self.solution, MixedPlay):
-                cost = max(cost, self.solution.solution.work)
+                cost = max(cost, self.solution.equilibrium.work)
             cost *= 2 * len(self.options())
             check_work("Weighing every option", cost, "Offer fewer options")
             model = without(model, lambda menu, option: key_of(option) not in allowed(menu))
@@ -108,7 +125,7 @@ class SolvedGame(MeasuredGame):
             model = under(model, ByName(dict.fromkeys(self.own_decisions, AtRandom())))
         return self.mdp.over(model)
 
-    def _solve(self, play: Play) -> BestPlay | MixedPlay | None:
+    def _solve(self, play: WayToPlay) -> BestPlay | MixedPlay | None:
         """None where play can go on for ever, and has no best value."""
         try:
             solved = best_policy(self._mdp(play), self.exact)
@@ -129,7 +146,7 @@ class SolvedGame(MeasuredGame):
             raise RuleError(f"This shows only in play {restriction(play)}. {error}") from None
         return solved
 
-    def _figure(self, play: Play) -> Figure | None:
+    def _figure(self, play: WayToPlay) -> Figure | None:
         lost = self._ruled_out(play) if self.has_best and not self.mdp.opposed else ()
         if lost and not any(self.outcomes().moves(option) for option, _ in lost):
             return self.figure()  # best play does without all that is ruled out
@@ -141,10 +158,10 @@ class SolvedGame(MeasuredGame):
         value = best_value(mdp, self.exact)
         return None if value is None else Figure.known(value)
 
-    def gap(self, play: Play, other: Play = BEST) -> Figure | None:
+    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
         return difference(self.figure(play), self.figure(other))
 
-    def outcomes(self, play: Play = BEST) -> "SolvedOutcomes":
+    def outcomes(self, play: WayToPlay = BEST) -> "SolvedOutcomes":
         play = self._first_like(play)
         if play not in self._outcomes:
             solved = self.solution if play == BEST else self._solve(play)
@@ -193,15 +210,15 @@ class SolvedGame(MeasuredGame):
 
     def _leaves(self, option: Taken) -> dict[int, set[int]]:
         """By the number of a shape, its leaves that follow from an option."""
-        shapes = self.mdp.model.steps.shapes
+        shapes = self.mdp.model.graph.shapes
         return {number: _leaves_after(shapes[number], option) for number in self._shapes}
 
     def stops(self, option: Taken) -> End | None:
         model, leaves, found = self.mdp.model, self._leaves(option), set()
-        for state, shape in enumerate(model.steps.shape_of[: self.mdp.count]):
+        for state, shape in enumerate(model.graph.shape_of[: self.mdp.count]):
             for leaf in leaves[shape]:
-                found.add(model.ends.get(model.steps.targets_of(state)[leaf]))
-                added = model.tallies[model.steps.shapes[shape].tallies[leaf]]
+                found.add(model.ends.get(model.graph.targets_of(state)[leaf]))
+                added = model.tallies[model.graph.shapes[shape].tallies[leaf]]
                 pays = any(added.get(x) for x, _ in self.goal.weights if not isinstance(x, End))
                 if pays or None in found or len(found) > 1:
                     return None
@@ -210,7 +227,7 @@ class SolvedGame(MeasuredGame):
     def prices(self, option: Taken) -> Sequence[str]:
         model, leaves, names = self.mdp.model, self._leaves(option), list(self.tallies)
         for number, own in leaves.items():
-            for leaf, tally in enumerate(model.steps.shapes[number].tallies):
+            for leaf, tally in enumerate(model.graph.shapes[number].tallies):
                 names = [x for x in names if bool(model.tallies[tally].get(x)) == (leaf in own)]
                 if not names:
                     return []
@@ -244,10 +261,10 @@ class SolvedOutcomes(Outcomes):
     def __init__(self, mdp: Mdp, policy: Policy, exact: bool) -> None:
         self._played = under(mdp.model, policy, mdp.steps, End(STOPPED))
         self._played.reach(None)
-        self._goal, self.questions = mdp.goal, Questions(self._played, exact)
+        self._goal, self.questions = mdp.goal, OddsQuestions(self._played, exact)
         self._total: Callable[[str], Odds] = self.questions.total
         if not mdp.decisions:  # with no clock in the state, a long game's total is far quicker
-            self._total = functools.partial(Questions(mdp.model, exact).total, steps=mdp.steps)
+            self._total = functools.partial(OddsQuestions(mdp.model, exact).total, steps=mdp.steps)
         self._means: dict[str | Taken | None, Figure | None] = {}
         self._odds: dict[str | None, Odds | None] = {}
 
@@ -317,23 +334,23 @@ def _spread(model: Model, weights: Mapping[str | End, Any]) -> float:
     Each state holds the chance of being there, times the score so far to the powers 0, 1 and 2.
     They are passed on in the order of play, round each loop until it is empty.
     """
-    steps = model.steps
+    graph = model.graph
     pays = [float(sum(weights.get(x, 0) * n for x, n in t.items())) for t in model.tallies]  # type: ignore[arg-type]
     at_ends = {number: float(weights.get(end, 0)) for number, end in model.ends.items()}
     held: dict[int, tuple[float, float, float]] = defaultdict(lambda: (0.0, 0.0, 0.0))
     held[0] = 1.0, 0.0, 0.0
 
     def pass_on(state: int) -> None:
-        (there, first, second), step = held.pop(state), steps[state]
+        (there, first, second), step = held.pop(state), graph[state]
         for _, target, tally, weight in step.leaves:
             p, x = weight / step.total, pays[tally] + at_ends.get(target, 0)
             a, b, c = held[target]
             second_after = second + 2 * x * first + x * x * there
             held[target] = a + p * there, b + p * (first + x * there), c + p * second_after
 
-    for part in reversed(components(Lazy(len(steps), steps.targets_of))):
+    for part in reversed(components(Lazy(len(graph), graph.targets_of))):
         inside = set(part)
-        if all(inside.issuperset(steps.targets_of(state)) for state in part):
+        if all(inside.issuperset(graph.targets_of(state)) for state in part):
             continue
         for _ in range(max(_SWEPT // len(part), 30)):
             for state in sorted(inside.intersection(held)) if part[1:] else part:

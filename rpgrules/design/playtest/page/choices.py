@@ -16,7 +16,7 @@ from rpgrules.design.playtest.measuring.solved import SolvedGame, difference
 from rpgrules.design.playtest.wording import ROWS, gets, labels, listing, quoted, result, sentence
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.best_play import best_policy
-from rpgrules.solve.rules_of_thumb.finding import rule_of_thumb
+from rpgrules.solve.rules_of_thumb.best_card import rule_of_thumb
 from rpgrules.views.data import Look
 from rpgrules.views.document import Block, Chart, Items, Paragraph, TextTable
 

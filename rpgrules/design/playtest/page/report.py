@@ -36,10 +36,11 @@ class Report(Document):
         """How the figures were got: "exact", "floats" or "sampled"."""
 
     def _write(self) -> list[Block]:
+        """The page, for `Document` to show. A section that proves too large is left out."""
         verdict, name = self._verdict, name_of(self._measured.game.step)
         sections = {
-            "How a game goes": how_games_go.outcomes(verdict),
-            "Skill against luck": how_games_go.skill(self._measured),
+            summary.OUTCOMES: how_games_go.outcomes(verdict),
+            summary.SKILL: how_games_go.skill(self._measured),
             "The options": choices.options(verdict),
             "How to play it": choices.advice(verdict),
             "Which number to turn": choices.settings(self._measured, self._varied),

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+from rpgrules.adviser import SIGHT, on_taking_turns
 from rpgrules.common.exact import canonical
 from rpgrules.common.text import decimal, steps_in_words
 from rpgrules.design.playtest import wording
@@ -18,11 +19,12 @@ from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import size_of
 from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, barring
 from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
-from rpgrules.plan import BY_TURNS, SIGHT
 from rpgrules.rule.words import End
 from rpgrules.views.document import Block, Heading, Items, Paragraph
 
 _IN_THE_OPENING = 3  # findings, or endings
+OUTCOMES, SKILL = "How a game goes", "Skill against luck"
+"""The headings of two sections that the opening draws on."""
 _IN_FULL = 4  # findings of one kind
 FLAW, SOUND = "rpg-flaw", "rpg-flaw rpg-sound"
 _METHODS = {
@@ -49,14 +51,14 @@ def _standing(verdict: Verdict) -> str:
         return f"{measure(measured.goal)} has no best value, as play can go on for ever"
     text = f"{wording.with_best_play(measured)}, {measure(measured.goal)} is {gets(measured)}"
     if measured.own_decisions:
-        with verdict.part("skill against luck"):
+        with verdict.part(SKILL.lower()):
             text += f"; a player who picks at random gets {gets(measured, RANDOM)}"
     return text
 
 
 def _described(verdict: Verdict) -> str:
     """How a game that has no goal goes."""
-    with verdict.part("how a game goes"):
+    with verdict.part(OUTCOMES.lower()):
         games = verdict.measured.outcomes()
         result, share = max(games.endings().items(), key=lambda pair: pair[1].value)
         if result not in wording.UNFINISHED:
@@ -134,7 +136,7 @@ def _weightiest(verdict: Verdict) -> str:
 def _other_endings(verdict: Verdict) -> str:
     """A sentence on the endings beside the goal's, if there are several."""
     aim = verdict.measured.goal.ending
-    with verdict.part("how a game goes"):
+    with verdict.part(OUTCOMES.lower()):
         others = [(x, n) for x, n in verdict.measured.outcomes().endings().items() if End(x) != aim]
         if aim and 1 < len(others) <= _IN_THE_OPENING:
             others.sort(key=lambda pair: -pair[1].value)
@@ -178,8 +180,7 @@ def _deciders(versions: Sequence[MeasuredGame]) -> Iterator[str]:
     if theirs:
         yield f"The player decides {listing(ours) if ours else 'nothing'}."
         yield f"An opponent, who wants the opposite, decides {listing(theirs)}. Each sees {sight}."
-        if versions[-1].game.model.turns > 1 and versions[-1].game.sees != "shown":
-            yield from BY_TURNS
+        yield from on_taking_turns(versions[-1].game.model)
     elif ours[1:]:
         both = "all of" if ours[2:] else "both"
         yield f"One player decides {both} {listing(ours)}, with no opponent, and sees {sight}."

@@ -18,13 +18,13 @@ from rpgrules.advice.decisions import mix_in_words
 from rpgrules.common.exact import Number, Weight, canonical
 from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.progress import progress
+from rpgrules.model.graph import Menu
 from rpgrules.model.policy import Policy
-from rpgrules.model.steps import Menu
 from rpgrules.rule.words import Option
 from rpgrules.solve.best.lookup_policy import Moment
-from rpgrules.solve.rules_of_thumb.examiner import Amounts, Examiner, Guide
-from rpgrules.solve.rules_of_thumb.lines import Card, Line, word_for
-from rpgrules.solve.rules_of_thumb.topics import OwnChoice, topics_of
+from rpgrules.solve.rules_of_thumb.advice_lines import Card, Line, word_for
+from rpgrules.solve.rules_of_thumb.card_scoring import Amounts, Examiner, Guide
+from rpgrules.solve.rules_of_thumb.decision_cases import OwnChoice, topics_of
 from rpgrules.solve.secrets.equilibrium import Strategies
 from rpgrules.solve.secrets.mixed_play import Mixed, MixedPlay, number_of
 from rpgrules.solve.secrets.sequence_form import ZERO
@@ -61,8 +61,8 @@ class MixedTrials(Examiner):
         self._number, self._menu = functools.cache(self._listed), functools.cache(Menu)
         self._near = functools.lru_cache(_AT_HAND)(self._near_to)
         self._reply = functools.cache(self._reply_to)
-        self._loops = not play.solution.unrolled and play.mdp.depth is None
-        ways = sum(len(play.solution.stages[moment.state].leaves) for moment in play.strategies)
+        self._loops = not play.equilibrium.unrolled and play.mdp.depth is None
+        ways = sum(len(play.equilibrium.stages[moment.state].leaves) for moment in play.strategies)
         self._cost = _WORK * ways * (10 if self._loops else 1)
         self.tried = min(self.tried, 1 + _SPARE // (self._cost + 1))
 
@@ -101,7 +101,7 @@ class MixedTrials(Examiner):
         return len(self._mixes) - 1
 
     def _own_choices(self, state: int) -> Iterator[OwnChoice]:
-        side = self.play.solution.stages[state].sides[0]
+        side = self.play.equilibrium.stages[state].sides[0]
         for place, infoset in enumerate(side.infosets.values()):
             menu = self._menu(infoset.look.name, tuple(infoset.sequences), ())
             picks = [self._number(((option, Fraction(1)),)) for option in menu.options]
@@ -174,11 +174,11 @@ class MixedTrials(Examiner):
         for (moment, sequences, *_), pick in zip(self._cases, picks, strict=True):
             for option, sequence in sequences.items():
                 ours[moment][sequence] = mixes[pick].get(option, ZERO)
-        return self.play.solution.reply_to(ours, roughly)
+        return self.play.equilibrium.reply_to(ours, roughly)
 
     def value(self, card: Card | None) -> float:
         if card is None:
-            return float(self.play.solution.value)
+            return float(self.play.equilibrium.value)
         value, _ = self._reply(tuple(self.picks(card)), self._loops)
         return -math.inf if value is None else float(value)
 
@@ -188,7 +188,7 @@ class MixedTrials(Examiner):
 
     def policy(self, card: Card) -> Policy:
         _, strategies = self._reply(tuple(self.picks(card)), False)
-        return Mixed(self.play.mdp, self.play.solution, strategies)
+        return Mixed(self.play.mdp, self.play.equilibrium, strategies)
 
 
 def _visits(play: MixedPlay) -> dict[Moment, float]:

@@ -1,4 +1,4 @@
-"""Examiners cards in a game that is too large to try each one out: by their mistakes in a sample.
+"""Judges cards in a game that is too large to try each one out: by their mistakes in a sample.
 
 A mistake costs what best play would lose by making it once. The sample only guides the search, and
 the card that it finds is valued in the whole game.
@@ -12,8 +12,8 @@ from rpgrules.solve.best.backup import taken
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.lookup_policy import Moment
 from rpgrules.solve.best.stalls import stalls_in
-from rpgrules.solve.rules_of_thumb.examiner import Guide, OpenExaminer
-from rpgrules.solve.rules_of_thumb.lines import Card
+from rpgrules.solve.rules_of_thumb.advice_lines import Card
+from rpgrules.solve.rules_of_thumb.card_scoring import Guide, OpenExaminer
 
 _MOVES = 6_000  # of best play
 _LONGEST = 500  # moves of one game, so that one that never ends is not the whole sample

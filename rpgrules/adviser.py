@@ -55,8 +55,7 @@ class Adviser:
             theirs = ", ".join(map(repr, against))
             lines.append(f"The player decides {ours or 'nothing'}. The opponent decides {theirs}.")
             lines.append(f"Each sees {sight}.")
-            if self.policy.model.turns > 1 and self._sees != "shown":
-                lines += BY_TURNS
+            lines += on_taking_turns(self.policy.model)
         elif decisions:
             lines.append(f"One player decides {ours}, and sees {sight}.")
         ending, ends = self.policy.goal.ending, list(self.policy.model.ends.values())
@@ -167,10 +166,16 @@ SIGHT = {
     "shown": "only what their own choices have shown since play began",
 }
 """What a side knows at a choice, for each value of a game's `sees`."""
-BY_TURNS = (
-    "They take turns, so the second to choose sees any pick that the first left in the state.",
-    'For choices made at once, put both in one turn, with sees="state".',
-)
+
+
+def on_taking_turns(model: Model) -> list[str]:
+    """What two sides should be told if their round is a list of turns."""
+    if model.turns == 1 or model.sees == "shown":
+        return []
+    return [
+        "They take turns, so the second to choose sees any pick that the first left in the state.",
+        'For choices made at once, put both in one turn, with sees="state".',
+    ]
 
 
 def rows_of(play: BestPlay | MixedPlay, everywhere: bool, finely: bool) -> Iterator[AdviceRow]:

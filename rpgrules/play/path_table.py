@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rpgrules.common.exact import canonical, ratio
+from rpgrules.model.graph import ways
 from rpgrules.model.guard import Guard
 from rpgrules.model.rule_model import RuleModel
-from rpgrules.model.steps import ways
 from rpgrules.rule.counters import bare
 from rpgrules.rule.requests import added_up
 from rpgrules.rule.words import Rule, State, Taken

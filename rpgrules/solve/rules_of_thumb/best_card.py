@@ -8,13 +8,13 @@ from rpgrules.model.policy import Policy
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.best.lookup_policy import Moment
-from rpgrules.solve.rules_of_thumb.examiner import Examiner, OpenExaminer
-from rpgrules.solve.rules_of_thumb.lines import Line
-from rpgrules.solve.rules_of_thumb.mistakes import Mistakes
-from rpgrules.solve.rules_of_thumb.mixed_trials import MixedTrials
+from rpgrules.solve.rules_of_thumb.advice_lines import Line
+from rpgrules.solve.rules_of_thumb.card_scoring import Examiner, OpenExaminer
+from rpgrules.solve.rules_of_thumb.decision_cases import sentences
+from rpgrules.solve.rules_of_thumb.scored_by_sample import Mistakes
+from rpgrules.solve.rules_of_thumb.scored_in_play import Trials
+from rpgrules.solve.rules_of_thumb.scored_with_secrets import MixedTrials
 from rpgrules.solve.rules_of_thumb.search import Search
-from rpgrules.solve.rules_of_thumb.topics import sentences
-from rpgrules.solve.rules_of_thumb.trials import Trials
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 
 _IN_FULL = 400_000  # transitions, or a tenth with many steps, up to which each card is tried out
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 def rule_of_thumb(play: BestPlay | MixedPlay, lines: int, enough: Number = 0) -> Found:
     """The best card found with at most so many conditional lines, or one within `enough`."""
     mdp = play.mdp
-    is_small = mdp.model.steps.starts[mdp.count] * min(mdp.depth or 1, 10) <= _IN_FULL
+    is_small = mdp.model.graph.starts[mdp.count] * min(mdp.depth or 1, 10) <= _IN_FULL
     examiner: Examiner
     if isinstance(play, MixedPlay) or is_small:
         examiner = MixedTrials(play) if isinstance(play, MixedPlay) else Trials(play)

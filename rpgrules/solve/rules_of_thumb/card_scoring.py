@@ -14,11 +14,11 @@ from rpgrules.model.policy import ByName, Policy
 from rpgrules.model.transforms import under
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.backup import Picks
-from rpgrules.solve.best.best_play import BestPlay, best_play, best_value
+from rpgrules.solve.best.best_play import BestPlay, best_open_play, best_value
 from rpgrules.solve.best.lookup_policy import Moment, Tabled
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.rules_of_thumb.lines import Card
-from rpgrules.solve.rules_of_thumb.topics import OwnChoice, Topic, topics_of
+from rpgrules.solve.rules_of_thumb.advice_lines import Card
+from rpgrules.solve.rules_of_thumb.decision_cases import OwnChoice, Topic, topics_of
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 
 _BITS = 8 * 800  # that one case takes, with its facts
@@ -113,7 +113,7 @@ class OpenExaminer(Examiner):
     def at(self, picks: list[int], left: int | None, state: int) -> Picks:
         """Those of the picks that belong to one moment."""
         first = self.firsts[left, state]
-        return tuple(picks[first : first + len(self.play.model.steps.choices_of(state))])
+        return tuple(picks[first : first + len(self.play.model.graph.choices_of(state))])
 
     def _following(self, card: Card) -> tuple[Policy, Mdp]:
         """The card as a policy, and the game that it leaves: the opponent's, if there is one."""
@@ -133,7 +133,7 @@ class OpenExaminer(Examiner):
         if not rest.opposed:
             return policy
         try:
-            reply = best_play(rest, not self.play.rounded)
+            reply = best_open_play(rest, not self.play.rounded)
         except RuleError:  # the opponent can win without limit, so no reply is the best
             return policy
         return ByName(dict.fromkeys(self.topics, policy) | dict.fromkeys(rest.decisions, reply))

@@ -18,8 +18,8 @@ from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.game import Game
 from rpgrules.play.dice import edges
 from rpgrules.rule.counters import TURN, bare, count_of, counts, tracked_like
+from rpgrules.rule.observations import Showing, look_of
 from rpgrules.rule.requests import AskingTable, Reader, describe, listed
-from rpgrules.rule.shown import Showing, look_of
 from rpgrules.rule.words import End, Option, RuleError, State
 from rpgrules.solve.best.goals import Goal
 

@@ -200,7 +200,7 @@ class Recipe(NamedTuple):
     """For each choice of the shape, one that the walk met."""
 
 
-class Steps:
+class Graph:
     """The steps of the states numbered from 0."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from rpgrules.common.exact import Number
 from rpgrules.common.limits import check_steps
 from rpgrules.common.text import steps_in_words
 from rpgrules.common.tracebacks import plain_errors
-from rpgrules.model import known_names
+from rpgrules.model import name_checks
 from rpgrules.model.model import Model
 from rpgrules.model.transforms import tracking
 from rpgrules.odds.base import Odds
@@ -26,7 +26,7 @@ from rpgrules.solve.precision import answer, need_numbers
 T = TypeVar("T")
 
 
-class Questions:
+class OddsQuestions:
     """The part of `Game` that needs only a model. Answers are `exact`, or else floats."""
 
     def __init__(self, model: Model, exact: bool) -> None:
@@ -83,7 +83,7 @@ class Questions:
 
     def _known(self, name: str | Taken) -> str | Taken:
         if not isinstance(name, Taken):
-            known_names.check_tally(self.model, name)
+            name_checks.check_tally(self.model, name)
         return name
 
     @plain_errors
@@ -151,7 +151,7 @@ class Questions:
             size = unit.numerator if unit.denominator == 1 else unit
             return chain.odds((total * size, w) for total, w in found)
         counted = tracking(self.model, Total(name), past_ends=True)
-        chain = Questions(counted, self.exact)._chain(depth, not chain.rounded)
+        chain = OddsQuestions(counted, self.exact)._chain(depth, not chain.rounded)
         weights, _ = chain.run(chain.rows, depth)
         return chain.odds((counted.count(state), w) for state, w in weights.items())
 
@@ -167,7 +167,7 @@ class Questions:
         if longest < math.inf:
             return self._total(outlook.chain, name, int(longest))
         counted = tracking(self.model, Total(name), past_ends=True)
-        return Questions(counted, self.exact).ask(lambda each: each.arrivals(counted.count))
+        return OddsQuestions(counted, self.exact).ask(lambda each: each.arrivals(counted.count))
 
     @plain_errors
     def expected(self, name: str | Taken, steps: int | None = None) -> Number:

@@ -9,8 +9,8 @@ from rpgrules.solve.algebra.components import components
 from rpgrules.solve.algebra.rough_solve import rough_solution
 from rpgrules.solve.best.backup import Moves, Picks, back_up, improved, taken
 from rpgrules.solve.best.best_play import BestPlay
-from rpgrules.solve.rules_of_thumb.examiner import Amounts, Guide, OpenExaminer
-from rpgrules.solve.rules_of_thumb.lines import Card
+from rpgrules.solve.rules_of_thumb.advice_lines import Card
+from rpgrules.solve.rules_of_thumb.card_scoring import Amounts, Guide, OpenExaminer
 
 _GOES_ON = 1 - 1e-9  # rough play in a loop may be cut short, so that stalling has a value too
 _TOLL = 1e-6  # share of each reward that it gives up, so that endless ups and downs lose
