@@ -41,6 +41,7 @@ def sample(
     and TooLarge for games that go on too long. `counting` tallies each game's options too. Calls
     on one rule are quicker if they share a `tree`, from `tree_for`.
 
+    >>> from rpgrules import End
     >>> sample(lambda n, table: End(n) if n > 2 else n + 1, 0, runs=2, seed=1).lengths
     array([4, 4])
     """

@@ -135,7 +135,7 @@ def test_floats_that_cannot_keep_their_digits_give_way_to_sampling(monkeypatch):
     def imprecise(*_):
         raise RuleError("no digits") from precision.Imprecise()
 
-    monkeypatch.setattr("rpgrules.odds_questions.Questions.endings", imprecise)
+    monkeypatch.setattr("rpgrules.odds_questions.OddsQuestions.endings", imprecise)
     report = playtest(climb(exact=False))
     assert report.method == "sampled" and "six digits" in text(report)
 

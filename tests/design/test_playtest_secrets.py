@@ -124,7 +124,7 @@ UNSHOWN = [
 
 
 def too_large_to_solve(monkeypatch):
-    monkeypatch.setattr("rpgrules.design.playtest.measuring.method._explorable", lambda *_: False)
+    monkeypatch.setattr("rpgrules.design.playtest.measuring.method._find_states", lambda *_: False)
 
 
 @pytest.mark.parametrize(
