@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from rpgrules import End, Game, RuleError, d
-from rpgrules.solve.rules_of_thumb import finding
+from rpgrules.solve.rules_of_thumb import best_card
 
 KINDS = [(None, True), (None, False), ("state", True), ("state", False)]
 
@@ -83,7 +83,7 @@ def test_dice_and_numbers_can_tie(sees):
 
 @pytest.mark.parametrize("exact", [True, False])
 def test_the_rule_of_thumb_for_a_large_game_does_not_wait(exact, monkeypatch):
-    monkeypatch.setattr(finding, "_IN_FULL", 0)
+    monkeypatch.setattr(best_card, "_IN_FULL", 0)
     assert Game(door, 0, exact).best(ending=True).rule_of_thumb().value == 1
 
 

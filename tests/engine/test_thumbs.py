@@ -16,7 +16,7 @@ import pytest
 import sympy
 
 from rpgrules import Decision, End, Game, RuleError, Table
-from rpgrules.solve.rules_of_thumb import finding
+from rpgrules.solve.rules_of_thumb import best_card
 from rpgrules.systems import bash_fatigue, recharge, tactical_points
 
 ENDS = {
@@ -497,7 +497,7 @@ def test_a_large_game_is_searched_by_its_mistakes_and_valued_in_full(exact, step
         roll = table.roll("d6")
         return End() if roll == 1 else min(pot + roll, 40)
 
-    monkeypatch.setattr(finding, "_IN_FULL", 0)
+    monkeypatch.setattr(best_card, "_IN_FULL", 0)
     plan = Game(step, 0, exact).best("points", steps)
     thumb = plan.rule_of_thumb(2)
     assert float(thumb.game.expected("points")) == pytest.approx(float(thumb.value))

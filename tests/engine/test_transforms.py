@@ -7,7 +7,7 @@ import pytest
 from rpgrules import Distribution, End, Game
 from rpgrules.model.policy import AtRandom, ByFunction
 from rpgrules.model.transforms import tracking, under, without
-from rpgrules.odds_questions import Questions
+from rpgrules.odds_questions import OddsQuestions
 from rpgrules.rule.counters import Total
 from rpgrules.rule.words import Taken
 from rpgrules.solve.best.best_play import best_value
@@ -39,12 +39,12 @@ def test_under():
         return Distribution(dict.fromkeys(decision.options, 1))
 
     for policy in (AtRandom(), ByFunction(evenly)):
-        played = Questions(under(gun().model, policy, 4), exact=True)
+        played = OddsQuestions(under(gun().model, policy, 4), exact=True)
         assert played.total("damage") == gun().following(evenly).total("damage", 4)
 
 
 def test_picks_are_counted_with_those_that_were_forced():
-    played = Questions(under(gun().model, ByFunction(lambda _: "aim"), 3), exact=True)
+    played = OddsQuestions(under(gun().model, ByFunction(lambda _: "aim"), 3), exact=True)
     lasts = 1 - Fraction(1, 24)
     assert played.expected(Taken("do", "aim")) == 1 + lasts
     assert played.expected(Taken("do", "reload")) == lasts**2
@@ -62,7 +62,7 @@ def test_a_forced_choice_in_a_sub_rule_is_counted_even_in_a_loop():
 def test_tracking():
     game = gun().following(lambda _: "shoot", steps=4)
     counted = tracking(game.model, Total("damage", high=4), past_ends=True)
-    totals = Questions(counted, exact=True).ask(lambda outlook: outlook.arrivals(counted.count))
+    totals = OddsQuestions(counted, exact=True).ask(lambda outlook: outlook.arrivals(counted.count))
     assert totals == game.total("damage").capped(4)
 
 
