@@ -443,3 +443,12 @@ def test_a_misspelt_decision_of_a_policy_is_refused(runs):
     with pytest.raises(RuleError, match="Did you mean 'weapon'"):
         playtest(Game(step, 0).following({"wepon": "d6"}), ending=True, runs=runs)
     assert not playtest(Game(step, 0).following({"weapon": "d6"}), ending=True, runs=runs).findings
+
+
+def test_the_options_of_a_choice_are_never_all_called_useless():
+    def parry(_, table):
+        blow = table.roll("d3")
+        return End(table.choose("guard", [1, 2, 3], blow=blow) != blow and table.chance(0.5))
+
+    report = playtest(Game(parry, 0), ending=True)
+    assert not report.findings and "any one of 1, 2 or 3 could be barred" in str(report)

@@ -54,7 +54,11 @@ def of_options(measured: MeasuredGame) -> Said:
         else:
             leaders = [x for x in rivals if x.dominant]
             dominant += leaders
-            useless += [x for x in rivals if x.useless and not _outshone(x, leaders)]
+            spare = [x for x in rivals if x.useless and not _outshone(x, leaders)]
+            stand_ins = _filling_a_menu(spare)
+            useless += [x for x in spare if x not in stand_ins]
+            if stand_ins:
+                yield _each_spare(measured, name, stand_ins)
     for theirs in False, True:
         own = [x.key for x in dominant if (x.key.decision in measured.goal.against) == theirs]
         yield from _dominant_together(measured, own)
@@ -65,6 +69,21 @@ def of_options(measured: MeasuredGame) -> Said:
 def _outshone(worth: Worth, leaders: Sequence[Worth]) -> bool:
     """Whether it is only ever offered beside a dominant option, which then says it all."""
     return all(any(leader.key.option in menu for leader in leaders) for menu in worth.menus)
+
+
+def _filling_a_menu(spare: Sequence[Worth]) -> list[Worth]:
+    """Options that can each be barred, but not all together, as nothing else would be on offer."""
+    options = {each.key.option for each in spare}
+    return [each for each in spare if any(options.issuperset(menu) for menu in each.menus)]
+
+
+def _each_spare(measured: MeasuredGame, name: str, worths: Sequence[Worth]) -> Remark:
+    names = listing((quoted(each.key.option) for each in worths), "or")
+    return Remark(
+        "stand-ins",
+        f"{_at(measured, name)}, any one of {names} could be barred, as the others make up for it. "
+        "None of them can be taken every time, so there is still something to decide.",
+    )
 
 
 def _made_once(measured: MeasuredGame, worths: Sequence[Worth]) -> bool:
