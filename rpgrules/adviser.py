@@ -16,9 +16,9 @@ from rpgrules.model.model import Model
 from rpgrules.rule.counters import LEFT, TURN, tracked_like
 from rpgrules.rule.states import Inspector
 from rpgrules.rule.words import End, State
+from rpgrules.solve.best.advice_without_secrets import OpenAdvice
 from rpgrules.solve.best.best_play import BestPlay, best_policy
 from rpgrules.solve.best.mdp import Mdp
-from rpgrules.solve.best.open_advice import OpenAdvice
 from rpgrules.solve.secrets.mixed_advice import MixedAdvice
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 

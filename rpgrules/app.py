@@ -24,8 +24,8 @@ from voila.app import Voila
 from voila.static_file_handler import AllowListFileHandler
 from voila.tornado.handler import TornadoVoilaHandler
 
+from rpgrules.app_pages import needs_code, pages_in, title_of
 from rpgrules.cli import START_PAGE
-from rpgrules.notebook_list import needs_code, pages_in, title_of
 
 _LEFT_OPEN = timedelta(minutes=30)
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")

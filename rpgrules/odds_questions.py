@@ -19,8 +19,8 @@ from rpgrules.rule.words import RuleError, Taken, fault
 from rpgrules.solve.chains.chain import Chain
 from rpgrules.solve.chains.in_formulas import exact_chain
 from rpgrules.solve.chains.length import length
-from rpgrules.solve.chains.loops import changing_loop
 from rpgrules.solve.chains.to_the_end import Outlook
+from rpgrules.solve.chains.unbounded_totals import changing_loop
 from rpgrules.solve.precision import answer, need_numbers
 
 T = TypeVar("T")

@@ -19,8 +19,8 @@ import notebook_pages
 import packs
 from libraries import HERE, digest, fetch, run
 
+from rpgrules.app_pages import pages_in
 from rpgrules.cli import copy_notebooks
-from rpgrules.notebook_list import pages_in
 
 NOTEBOOKS = HERE.parent / "notebooks"
 LIST = "rpgrules-site.txt"

@@ -10,7 +10,7 @@ import mistune
 import slicing
 from latex2mathml.converter import convert
 
-from rpgrules.notebook_list import needs_code
+from rpgrules.app_pages import needs_code
 
 SAVED_CLASS = "rpg-saved"  # of the note above a saved explorer
 WAITING = "A saved picture. Its controls appear when Python is ready."

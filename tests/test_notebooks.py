@@ -9,8 +9,8 @@ import nbformat
 import pytest
 from charts import NOTEBOOKS
 
+from rpgrules.app_pages import needs_code
 from rpgrules.cli import copy_notebooks
-from rpgrules.notebook_list import needs_code
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 

@@ -18,7 +18,7 @@ from rpgrules.batch.forms import Form
 from rpgrules.batch.lane_safety import Screen
 from rpgrules.batch.lanes import Doubt, LaneTest, Terms
 from rpgrules.batch.traces import ROOM, Ask, Faces, Ints, Leaf, Merge, PlainRun, TracedRun
-from rpgrules.common.surroundings import Surroundings
+from rpgrules.common.reachable_variables import Surroundings
 from rpgrules.rule.requests import Fork, Reader, amount_of
 from rpgrules.rule.states import Inspector
 from rpgrules.rule.words import Rule, State

@@ -1,1 +1,1 @@
-"""OddsQuestions about a whole design: other settings, measures of a fight, and the playtest."""
+"""Questions about a whole design: other settings, measures of a fight, and the playtest."""

@@ -4,9 +4,10 @@ model, graph              a game as numbered states, and the ways on from each
 walker                    every way through one step
 rule_model                the model of a rule, found `one_by_one` and then `in_batches`
 when_to_batch, forecast   when batches are worth a try, and whether a game is far too large
-guard, fingerprint        whether a rule is still the same rule
+guard, subrule_identity   whether a rule is still the same rule
 policy                    a way to play
 transforms                a model under a policy, with a count, or without an option
 rule_under_policy         the same for a rule, where no model is at hand
-events, name_checks       what choices have shown, and the names that a question uses
+secret_events             what the choices of a step have shown
+name_checks               whether a game has the names that a question uses
 """

@@ -8,9 +8,9 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from rpgrules.common.random_draws import without_draws
+from rpgrules.common.catch_randomness import without_draws
+from rpgrules.common.reachable_variables import Surroundings, Variable
 from rpgrules.common.snapshots import entries
-from rpgrules.common.surroundings import Surroundings, Variable
 from rpgrules.rule.words import PURE, RuleError
 
 _WAYS = 2_000  # through a step, that are run again where there is reason to

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from rpgrules.common.exact import Number
 from rpgrules.common.outcomes import same
-from rpgrules.model.events import events_before
 from rpgrules.model.guard import Guard
 from rpgrules.model.model import History, Model
+from rpgrules.model.secret_events import events_before
 from rpgrules.odds.distribution import Distribution
 from rpgrules.rule.counters import LEFT, Counter, Tracked, bare, count_of
 from rpgrules.rule.observations import Event
@@ -39,7 +39,7 @@ class Sight(NamedTuple):
 
 
 class Policy(ABC):
-    """`transforms.under` plays a model by one, and `guided.guided` a rule."""
+    """`transforms.under` plays a model by one, and `rule_under_policy.guided` a rule."""
 
     counters: tuple[Counter, ...] = ()
     """What it needs counted beside the state."""

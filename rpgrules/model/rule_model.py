@@ -87,6 +87,7 @@ class RuleModel(Model):
     def explorable(self, depth: int | None, seconds: float) -> bool:
         with contextlib.suppress(TooLarge):
             with self._exploring(depth):
+                # Each pass runs the rule from another state, in `_grow` below.
                 for _ in progress(self._growing(depth), "Finding states"):
                     if self._effort.work > seconds * 1e9:
                         break

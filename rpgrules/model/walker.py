@@ -58,7 +58,7 @@ class Walked(NamedTuple):
 class Walker(Table):
     """A table that answers from a trail of frames, and counts through the trails like an odometer.
 
-    It does as little as it can on each run, and leaves the chances to `steps.ways`.
+    It does as little as it can on each run, and leaves the chances to `graph.ways`.
     """
 
     __slots__ = (

@@ -4,7 +4,8 @@ The mathematics and the dice language work on bare odds: a dict of weights, or a
 users hold is built on top of both, so its methods can take notation. Each module imports only
 those before it:
 
-    faces, outcome_errors, rounding   faces, slips in naming them, and care with floats
+    faces, outcome_errors             faces, and slips in naming them
+    float_accuracy                    care with floats
     series, arithmetic                bare odds
     uniform, dealing, keeping         bare odds of several dice or cards at once
     language                          from notation to bare odds

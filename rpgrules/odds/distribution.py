@@ -29,18 +29,18 @@ from rpgrules.common.exact import (
 )
 from rpgrules.common.limits import check_size
 from rpgrules.common.outcomes import PLAIN, End, parts, same
+from rpgrules.common.reachable_variables import applied
 from rpgrules.common.spelling import likely_meant
-from rpgrules.common.surroundings import applied
 from rpgrules.common.text import brief
 from rpgrules.odds import arithmetic
 from rpgrules.odds.arithmetic import BareOdds, FaceWeights, Operation
 from rpgrules.odds.base import Handful, Listing, Odds
 from rpgrules.odds.derived_tails import Rescaled, Sum
 from rpgrules.odds.faces import Icons, Outcome, Test, as_test, ordered
+from rpgrules.odds.float_accuracy import check_mean, check_share, reaches
 from rpgrules.odds.language.evaluation import odds_of
 from rpgrules.odds.language.which_tabletop import parsed
 from rpgrules.odds.outcome_errors import check_alike, check_faces, check_outcome
-from rpgrules.odds.rounding import check_mean, check_share, reaches
 from rpgrules.odds.series import Series, either, refuse_endless, terms_of, weights_of
 from rpgrules.odds.tails import Tail
 

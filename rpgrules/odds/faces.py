@@ -9,8 +9,8 @@ from typing import Any, ClassVar, TypeAlias
 
 from rpgrules.common import checks
 from rpgrules.common.exact import Number, canonical, is_number
+from rpgrules.common.reachable_variables import applied
 from rpgrules.common.spelling import likely_meant
-from rpgrules.common.surroundings import applied
 
 Outcome: TypeAlias = Any
 """A face, card or result: any hashable value that a user chooses."""

@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from rpgrules.common import checks
 from rpgrules.common.exact import canonical, is_number
 from rpgrules.common.limits import check_size
-from rpgrules.common.surroundings import applied
+from rpgrules.common.reachable_variables import applied
 from rpgrules.common.text import brief
 from rpgrules.odds import dealing, uniform
 from rpgrules.odds.base import Handful, Odds

@@ -13,7 +13,7 @@ from typing import NoReturn
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from rpgrules.common.limits import check_size
-from rpgrules.common.surroundings import applied
+from rpgrules.common.reachable_variables import applied
 from rpgrules.odds.faces import Test, far_end
 
 _ONE, _X = fmpq_poly([1]), fmpq_poly([0, 1])

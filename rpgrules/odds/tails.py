@@ -17,7 +17,7 @@ from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.odds.base import Listing, Odds
 from rpgrules.odds.faces import Outcome, Test
-from rpgrules.odds.rounding import reaches
+from rpgrules.odds.float_accuracy import reaches
 from rpgrules.odds.series import refuse_endless
 
 _TAIL = sympy.Rational(1, 1000)  # a table stops where this much is left, and says so

@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rpgrules.common.exact import fraction, is_formula
-from rpgrules.common.surroundings import Surroundings, Variable
-from rpgrules.model.fingerprint import fingerprint
+from rpgrules.common.reachable_variables import Surroundings, Variable
 from rpgrules.model.guard import Guard
 from rpgrules.model.rule_model import RuleModel
+from rpgrules.model.subrule_identity import fingerprint
 from rpgrules.model.transforms import tracking
 from rpgrules.model.walker import Walker
 from rpgrules.rule.observations import events_in
@@ -26,8 +26,8 @@ from rpgrules.rule.words import (
     name_of,
 )
 from rpgrules.solve.chains.in_formulas import exact_chain
-from rpgrules.solve.chains.loops import changing_loop
 from rpgrules.solve.chains.to_the_end import Outlook
+from rpgrules.solve.chains.unbounded_totals import changing_loop
 
 _KEPT = 2_000  # sub-rules; one that captures the step's state is new in every state
 

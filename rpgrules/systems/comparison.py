@@ -1,5 +1,5 @@
 """One fight under any rule, in measures that let unlike rules be compared."""
 
-from rpgrules.design.measures import measure
+from rpgrules.design.fight_measures import measure
 
 __all__ = ["measure"]

@@ -12,7 +12,7 @@ from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, WayToPlay
 from rpgrules.rule.counters import LEFT, bare, fields
-from rpgrules.rule.state_words import in_own_words
+from rpgrules.rule.state_names import in_own_words
 from rpgrules.rule.words import State, Taken
 from rpgrules.solve.best.goals import Goal
 

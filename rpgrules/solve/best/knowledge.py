@@ -14,10 +14,10 @@ from rpgrules.model.graph import Choice
 from rpgrules.model.policy import ByName
 from rpgrules.model.transforms import under
 from rpgrules.rule.words import Option, RuleError
+from rpgrules.solve.best.advice_without_secrets import trail_to
 from rpgrules.solve.best.backup import Picks, taken
 from rpgrules.solve.best.best_play import BestPlay, best_value
 from rpgrules.solve.best.lookup_policy import Moment, Point
-from rpgrules.solve.best.open_advice import trail_to
 from rpgrules.solve.best.stalls import Stalls, stalls_in
 
 _ROUNDING = 3e-6  # share by which two values in floats, each good to six digits, may differ

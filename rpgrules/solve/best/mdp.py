@@ -18,7 +18,7 @@ from rpgrules.rule.words import End, fault
 from rpgrules.solve.best.backup import Branching, Moves, Picks, branch_count, moves_of
 from rpgrules.solve.best.goals import Goal
 from rpgrules.solve.best.unbounded import Infinite
-from rpgrules.solve.chains.loops import changing_loop
+from rpgrules.solve.chains.unbounded_totals import changing_loop
 from rpgrules.solve.precision import need_numbers
 
 

@@ -11,7 +11,7 @@ from rpgrules.common.progress import progress
 from rpgrules.common.text import brief
 from rpgrules.model.graph import Menu
 from rpgrules.rule.counters import LEFT, TURN, fields
-from rpgrules.rule.state_words import in_own_words
+from rpgrules.rule.state_names import in_own_words
 from rpgrules.solve.best.lookup_policy import Moment, Timed
 from rpgrules.solve.rules_of_thumb.advice_lines import (
     AT_LEAST,

@@ -67,7 +67,7 @@ def number_of(mdp: Mdp, rewards: Weight, won: int, rounded: bool) -> Number:
 
 
 class Mixed(Timed):
-    """Play by some `strategies` for the stages of a `equilibrium`. It plays other versions too."""
+    """Play by some `strategies` for the stages of an `equilibrium`, in other versions too."""
 
     def __init__(self, mdp: Mdp, equilibrium: Equilibrium, strategies: Strategies) -> None:
         super().__init__(mdp)

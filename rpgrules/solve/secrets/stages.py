@@ -11,7 +11,7 @@ from flint import fmpq
 from rpgrules.common.exact import Weight
 from rpgrules.common.lazy_list import Lazy
 from rpgrules.common.limits import limits
-from rpgrules.model.events import ways
+from rpgrules.model.secret_events import events_of_leaves
 from rpgrules.rule.counters import LEFT, count_of
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.backup import Moves, Values, moves_of
@@ -106,7 +106,7 @@ class Turns:
         """For each leaf of a shape that is not barred: each side's events, or None for a repeat."""
         shape = self._model.graph.shapes[number]
         found: list[tuple[int, int] | None] = []
-        for branch, way in zip(shape.branches, ways(self._model, shape), strict=True):
+        for branch, way in zip(shape.branches, events_of_leaves(self._model, shape), strict=True):
             sides: list[Events] = [(), ()]
             for event, place in zip(way.events, way.places, strict=True):
                 sides[event.look.name in self._mdp.goal.against] += ((event, place is not None),)

@@ -113,7 +113,7 @@ def _check_secrets(measured: MeasuredGame) -> None:
 
 
 def _find_states(games: Sequence[Game], question: Question) -> bool:
-    """Run each rule to make its model. Says whether that was done in the work allowed."""
+    """Run each rule to fill in its `RuleModel`. Says whether that was done in the work allowed."""
     return all(x.model.explorable(x.model.depth(steps_of(x, question)), _FINDING) for x in games)
 
 

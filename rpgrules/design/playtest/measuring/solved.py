@@ -58,7 +58,7 @@ class SolvedGame(MeasuredGame):
 
     def __init__(self, game: Game, question: Question, exact: bool, checking: bool = True) -> None:
         super().__init__(game, question)
-        explore_for(game.model, self.goal, self.steps, exact)
+        explore_for(game.model, self.goal, self.steps, exact)  # unless its states are all found
         if checking:
             game.check_names(self.goal)
         self.mdp, self.exact = Mdp(game.model, self.goal, self.steps), exact
@@ -80,7 +80,10 @@ class SolvedGame(MeasuredGame):
         self.plan = self.solution and Plan(game, self.solution)
 
     def work_out_figures(self) -> list[object]:
-        """Solve the game in each way that its page needs. Raises TooLarge if one is too much."""
+        """Solve the game in each way that its page needs. Raises TooLarge if one is too much.
+
+        Most of that is `worths`, which bars and forces each option. The figures are all kept.
+        """
         means = [self.outcomes().mean(name) for name in self.tallies]
         return [self.worths, self.figure(RANDOM), self.outcomes().endings(), means]
 

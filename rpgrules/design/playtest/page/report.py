@@ -38,7 +38,7 @@ class Report(Document):
     def _write(self) -> list[Block]:
         """The page, for `Document` to show. A section that proves too large is left out."""
         verdict, name = self._verdict, name_of(self._measured.game.step)
-        sections = {
+        sections = {  # generators, which run in the loop below
             summary.OUTCOMES: how_games_go.outcomes(verdict),
             summary.SKILL: how_games_go.skill(self._measured),
             "The options": choices.options(verdict),

@@ -19,7 +19,7 @@ class Way(NamedTuple):
     """Whether it takes an option that its choice has already listed."""
 
 
-def ways(model: Model, shape: Shape) -> Iterator[Way]:
+def events_of_leaves(model: Model, shape: Shape) -> Iterator[Way]:
     """One for each leaf, in order."""
     paths: dict[int, list[int]] = {0: []}  # the open choices that lead to each branch
     repeats = {0: False}
@@ -42,7 +42,7 @@ def ways(model: Model, shape: Shape) -> Iterator[Way]:
 def events_before(model: Model, number: int) -> dict[int, list[Event]]:
     """For the place of each open choice in a state's step, the events that lead to it."""
     found: dict[int, list[Event]] = {}
-    for way in ways(model, model.graph.shape(number)):
+    for way in events_of_leaves(model, model.graph.shape(number)):
         for count, place in enumerate(way.places):
             if place is not None and place not in found:
                 found[place] = way.events[:count]

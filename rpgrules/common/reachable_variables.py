@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from rpgrules.common.random_draws import without_draws
+from rpgrules.common.catch_randomness import without_draws
 from rpgrules.common.snapshots import Snapshot, read
 from rpgrules.common.user_code import UNSET, codes_in, contents, home_of, is_cache, is_library
 
