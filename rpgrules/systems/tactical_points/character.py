@@ -9,7 +9,7 @@ from rpgrules import Number
 
 from . import feats as ft
 from .powers import BASIC, CHANNEL, Power, cost, strongest_first
-from .rules import Rules, overextension_dc
+from .rules import Rules
 
 F = TypeVar("F", bound=ft.Feat)
 
@@ -85,7 +85,6 @@ class Character:
         self.advantage = self.tactics.odds() if self.tactics else None
         if self.mana:
             self.enemy = functools.cache(functools.partial(self.mana.odds, rules=self.rules))
-        self.dc = functools.cache(functools.partial(overextension_dc, rules=self.rules))
         self.options = functools.lru_cache(maxsize=32)(self._options)
         self.option = functools.lru_cache(maxsize=100_000)(self._option)
 

@@ -8,6 +8,7 @@ from rpgrules import Table
 from .character import Character, Clock, Option, Payment, State
 from .feats import EXPOSED, NONE, UNHURT, ChannelMana
 from .powers import BASIC, CHANNEL, after_rest, counts_a_failure, one_more
+from .rules import overextension_dc
 
 TALLIES = ("value", "powers", "failures", "debt", "surges", "action points", "hit points")
 SPARE_ACTIONS = 2  # a turn's minor action, and its move action used as another
@@ -42,7 +43,7 @@ def attempt(hero: Character, option: Option, payment: Payment, state: State, tab
 
     owing = payment.debt(pool)  # Clauses 6 and 8
     skill = hero.skills[option.place]  # Clause 9
-    works = not owing or table.check(f"d20{skill:+}", hero.dc(owing))
+    works = not owing or table.check(f"d20{skill:+}", overextension_dc(owing, rules))
     if works:
         table.tally("value", option.value_without_advantage if payment.advantage else power.value)
         table.tally("powers")

@@ -124,8 +124,8 @@ class Shortlist(Character):
         help_ = feats, self._matches[place], trades and power.targets
         return prices, last_fight or power.repeats_per, self.skills[place], help_, value
 
-    def _find_chance(self, owing: int, skill: int) -> Fraction:
-        return Fraction(overextension_chance(owing, skill, self.rules))
+    def _find_chance(self, place: int, owing: int) -> Fraction:
+        return Fraction(overextension_chance(owing, self.skills[place], self.rules))
 
     def _without_poor_payments(
         self, place: int, uses: int, means: State, advantage: str, ahead: tuple[int, bool]
@@ -141,7 +141,7 @@ class Shortlist(Character):
         enough = means._replace(pool=0, surges=surges, action_points=points)
         option = self.option(place, uses, enough, advantage)
         ways = {way[:-1]: way for way in option.payments}
-        odds = {way: self._chance(way.debt(pool), self.skills[place]) for way in ways.values()}
+        odds = {way: self._chance(place, way.debt(pool)) for way in ways.values()}
 
         def needs(way: Payment, thing: str) -> bool:
             one = self.primal.share(self.rules) if self.primal and thing == "hit_points" else 1
@@ -167,4 +167,4 @@ class Shortlist(Character):
         owing, rules = max((rate - 1) * rounds_left - pool, 0), self.rules
         if rules.failure_burns_resources or rules.one_burn_per_power or (owing and debt_lasts):
             return False
-        return all(self._chance(owing, skill) == 1 for skill in self.skills)
+        return all(self._chance(place, owing) == 1 for place in self.places)
