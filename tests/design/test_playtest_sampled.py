@@ -6,8 +6,8 @@ from workloads import marks, spiral
 
 from rpgrules import End, Game, RuleError, TooLarge, limits, playtest
 from rpgrules.design.playtest.arguments import Question
-from rpgrules.design.playtest.measuring.measured import RANDOM, always, barring
 from rpgrules.design.playtest.measuring.sampled import SampledGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
 from rpgrules.rule.words import Taken
 from rpgrules.solve import precision
 from rpgrules.solve.best.goals import Goal
@@ -97,8 +97,8 @@ def test_findings_and_figures_agree_with_the_solved_page(make, goal):
     assert (solved.method, sampled.method) == ("floats", "sampled")
     assert kinds(sampled) <= kinds(solved)
     known, measured = solved._measured, sampled._measured
-    for worth in known.worths:
-        for play in barring(worth.key), always(worth.key):
+    for key in known.options():
+        for play in barring(key), always(key):
             gap = measured.gap(play)
             assert gap.low - 1e-6 <= known.gap(play).value <= gap.high + 1e-6, play
 

@@ -15,7 +15,9 @@ from rpgrules.design.combinations import labelled, results
 from rpgrules.design.playtest.findings.finding import DIFFICULTY, UNBALANCED, Finding
 from rpgrules.design.playtest.findings.verdict import CHECKS, Verdict, verdict_on
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import MeasuredGame, always
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import always
+from rpgrules.design.playtest.measuring.worths import worth_of
 from rpgrules.design.playtest.wording import chance, gets, measure, quoted
 from rpgrules.game import Game
 from rpgrules.rule.words import Option, RuleError
@@ -131,7 +133,7 @@ def _stays(finding: Finding, changed: MeasuredGame) -> bool:
     if finding.option:
         if finding.option not in set(changed.options()):
             return False
-        worth = changed.worth(finding.option)
+        worth = worth_of(changed, finding.option)
         return worth.dominant if finding.kind == "dominant option" else worth.useless
     if finding.kind == "empty choice":
         losses = (changed.loss(always(x)) for x in changed.options(finding.subject))

@@ -10,7 +10,8 @@ from rpgrules.common.exact import Number, canonical, is_number
 from rpgrules.common.outcomes import NEVER, same
 from rpgrules.common.text import brief, decimal, percent
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import BEST, STOPPED, MeasuredGame, WayToPlay
+from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, WayToPlay
 from rpgrules.rule.counters import LEFT, bare, fields
 from rpgrules.rule.state_names import in_own_words
 from rpgrules.rule.words import State, Taken
@@ -18,7 +19,7 @@ from rpgrules.solve.best.goals import Goal
 
 ROWS = 12
 """In one table or list. The report's own members have the rest."""
-UNFINISHED: Mapping[object, str] = {NEVER: "never ends", STOPPED: "still going"}
+UNFINISHED: Mapping[object, str] = {NEVER: "never ends", STOPPED: STOPPED.value}
 
 
 def quoted(name: object) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from rpgrules.design.playtest.findings.finding import Remark
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, Worth
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
+from rpgrules.design.playtest.measuring.worths import Worth, own_worths
 from rpgrules.design.playtest.wording import best_play, chance, listing, number, quoted, sentence
 from rpgrules.rule.words import End, Taken
 from rpgrules.solve.best.goals import Goal
@@ -15,7 +17,7 @@ def way_out(measured: MeasuredGame) -> Remark | None:
     goal, best = measured.goal, measured.figure()
     if goal.ending is None or best is None or best.value != (goal.sign > 0):
         return None
-    for worth in measured.own_worths:
+    for worth in own_worths(measured):
         end = measured.stops(worth.key)
         meets = end is not None and (end == goal.ending) == (goal.sign > 0)
         forgone = _forgone(measured, end) if meets and measured.free(worth.loss_always) else None
@@ -52,7 +54,7 @@ def blind_spots(measured: MeasuredGame) -> Iterator[Remark]:
         share = measured.outcomes().endings().get(end.result)
         if share and share.beyond(1 / 2) and _could_avoid(measured, end, share):
             yield _runs_into(measured, end, share)
-    for worth in measured.own_worths:
+    for worth in own_worths(measured):
         if is_an_exit(measured, worth):
             yield _exit(measured, worth.key, endings)
         elif tallies and measured.costly(worth.loss_without):
@@ -96,7 +98,7 @@ def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
         return False
     if measured.runs:
         return True
-    if any(measured.stops(each.key) == end for each in measured.own_worths):
+    if any(measured.stops(each.key) == end for each in own_worths(measured)):
         return False
     avoiding = Goal(Goal.of(end).weights, sign=-1, against=measured.goal.against)
     least = measured.again(measured.game, goal=avoiding).figure()
@@ -117,6 +119,6 @@ def _ignored(measured: MeasuredGame) -> tuple[list[str], list[End]]:
     """The tallies and the endings that the goal gives no weight."""
     counted = dict(measured.goal.weights)
     return (
-        [name for name in measured.tallies if name not in counted],
+        [name for name in measured.tally_names if name not in counted],
         [end for end in measured.endings if end not in counted],
     )

@@ -8,8 +8,9 @@ from rpgrules.common.text import decimal
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.finding import Finding
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.solved import SolvedGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
 from rpgrules.design.playtest.wording import chance, listing, quoted, sentence, state_name
 from rpgrules.model.transforms import Product
 from rpgrules.odds_questions import OddsQuestions

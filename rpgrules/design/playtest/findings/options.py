@@ -11,15 +11,9 @@ from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.blind_spots import is_an_exit
 from rpgrules.design.playtest.findings.finding import UNBALANCED, Finding, Remark
 from rpgrules.design.playtest.measuring.figures import Figure, size_of
-from rpgrules.design.playtest.measuring.measured import (
-    BEST,
-    RANDOM,
-    MeasuredGame,
-    WayToPlay,
-    Worth,
-    always,
-    barring,
-)
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, RANDOM, WayToPlay, always, barring
+from rpgrules.design.playtest.measuring.worths import Worth, worth_of
 from rpgrules.design.playtest.wording import (
     amount,
     change,
@@ -39,7 +33,7 @@ def of_options(measured: MeasuredGame) -> Said:
     dominant: list[Worth] = []
     useless: list[Worth] = []
     for name, menus in measured.menus.items():
-        worths = list(map(measured.worth, measured.options(name)))
+        worths = [worth_of(measured, key) for key in measured.options(name)]
         rivals = [x for x in worths if x.menus and not is_an_exit(measured, x)]
         free = [x for x in rivals if measured.free(x.loss_always)]
         if not any(len({x.key.option for x in rivals} & set(menu)) > 1 for menu in menus):
@@ -158,7 +152,7 @@ def _dominant_together(measured: MeasuredGame, keys: Sequence[Taken]) -> Said:
         in_pairs = {x for pair in itertools.combinations(keys, 2) if clash(pair) for x in pair}
         rest = [x for x in keys if x not in in_pairs]
         clashing = list(keys) if clash(rest) else [x for x in keys if x in in_pairs]
-    yield from (_dominant(measured, measured.worth(x)) for x in keys if x not in set(clashing))
+    yield from (_dominant(measured, worth_of(measured, x)) for x in keys if x not in set(clashing))
     if clashing and measured.costly(measured.loss(always(*clashing))):
         yield Remark(
             "stand-ins",

@@ -10,8 +10,10 @@ from rpgrules.common.text import decimal
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.finding import Finding
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, WayToPlay, barring
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.solved import SolvedGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, WayToPlay, barring
+from rpgrules.design.playtest.measuring.worths import own_worths
 from rpgrules.design.playtest.wording import chance, gets, listing, quoted, sentence, with_best_play
 from rpgrules.rule.words import End
 from rpgrules.solve.best.goals import Goal
@@ -21,7 +23,9 @@ _BURST = 3  # times the mean step
 
 def never_happens(measured: MeasuredGame) -> Iterator[Finding]:
     goal, best = measured.goal, measured.figure()
-    found = [_rare(measured, name) for name in measured.tallies if _stays_at_zero(measured, name)]
+    found = [
+        _rare(measured, name) for name in measured.tally_names if _stays_at_zero(measured, name)
+    ]
     told = any(each and each.subject == goal.tally for each in found)
     if goal.is_chance and best and best.within(measured.rare) and not told:
         found.append(_rare(measured, goal.ending))
@@ -78,7 +82,7 @@ def sure_thing(measured: MeasuredGame) -> Iterator[Finding]:
     if not measured.rolls_dice:
         return
     endings = measured.outcomes().endings()
-    for name in measured.tallies if NEVER not in endings else ():
+    for name in measured.tally_names if NEVER not in endings else ():
         common = measured.outcomes().commonest(name)
         if common and common[0] and measured.certain(common[1]):
             total = decimal(canonical(common[0]))
@@ -151,7 +155,7 @@ def _rebalance(measured: MeasuredGame, easy: bool, line: Number) -> str:
 
     if too_good(RANDOM):
         return f"even random play gets {gets(measured, RANDOM)}, so {adjust}"
-    losses = {x.key: x.loss_without.value for x in measured.own_worths if x.loss_without}
+    losses = {x.key: x.loss_without.value for x in own_worths(measured) if x.loss_without}
     main = max(losses, key=losses.__getitem__, default=None)
     if main is None or too_good(barring(main)):
         return f"no one option is the cause, so {adjust}"

@@ -18,7 +18,8 @@ from rpgrules.design.playtest.findings.finding import (
 )
 from rpgrules.design.playtest.findings.options import of_options
 from rpgrules.design.playtest.findings.sure_checks import sure_checks
-from rpgrules.design.playtest.measuring.measured import MeasuredGame, Worth
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.worths import Worth, all_worths
 
 Check = Callable[[MeasuredGame], Iterable[Finding | Remark]]
 
@@ -64,7 +65,7 @@ class Verdict:
 def verdict_on(measured: MeasuredGame) -> Verdict:
     verdict, said = Verdict(measured), list[Finding | Remark]()
     with verdict.part("the worth of each option"):
-        verdict.worths = measured.worths
+        verdict.worths = all_worths(measured)
         verdict.way_out = way_out(measured)
     for check in _checks(verdict):
         with verdict.part(f"the check for {KINDS[CHECKS[check][0]]}"):

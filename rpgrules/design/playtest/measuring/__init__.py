@@ -1,9 +1,11 @@
 """From a game to its figures.
 
 method          picks fractions, floats or sampling
-measured        what every method gives, and what counts as a difference
-figures         a number with its interval
-solved          the figures in fractions or floats
-sampled         the figures from sampled games
+worths          what each option is worth, from the losses of two ways to play
+ways_to_play    best play, random play, and play with options barred or forced
+measured        what each way to play gets and loses, and what counts as a difference
+solved          one way to play, in fractions or floats
+sampled         one way to play, from sampled games
 unshown_rolls   what a choice of a sampled game does not show
+figures         a number with its interval
 """

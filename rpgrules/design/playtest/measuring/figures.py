@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from rpgrules.common.exact import Number
+from rpgrules.common.exact import Number, canonical
+
+_DIGITS = 2e-6  # two answers in floats, each right to six digits, may differ by this share
 
 
 class Figure(NamedTuple):
@@ -55,6 +57,18 @@ class Figure(NamedTuple):
     def beyond(self, limit: Number) -> bool:
         """Whether it is settled to be more than `limit`."""
         return bool(self.low > limit)
+
+
+def difference(one: Figure | None, other: Figure | None) -> Figure | None:
+    """Floats keep only the digits that both have."""
+    if one is None or other is None:
+        return None
+    if one.value == other.value:
+        return Figure.known(canonical(0))
+    gap = one.value - other.value
+    if isinstance(gap, float):
+        gap = 0.0 if math.isclose(one.value, other.value, rel_tol=_DIGITS) else float(f"{gap:.9g}")
+    return Figure.known(gap)
 
 
 def size_of(loss: Figure | None) -> float:

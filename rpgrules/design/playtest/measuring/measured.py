@@ -4,21 +4,20 @@ A figure is worked out when it is first asked for. It is None where play has no 
 it can swing the goal for ever.
 """
 
-import dataclasses
 import functools
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from rpgrules.advice import AdviceRow
 from rpgrules.adviser import rows_of
 from rpgrules.common.exact import Number, canonical
-from rpgrules.common.progress import progress
 from rpgrules.design.playtest.arguments import GOALS, Question
-from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.figures import Figure, difference
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, WayToPlay
 from rpgrules.game import Game
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
@@ -39,52 +38,6 @@ class Unfinished(Enum):
 
 STOPPED = Unfinished.STOPPED
 """The result of play that has run out of steps."""
-
-
-class WayToPlay(NamedTuple):
-    """A way to play: both sides do their best, but for these restrictions on one of them."""
-
-    barred: frozenset[Taken] = frozenset()
-    """Never taken, unless nothing else is on offer."""
-    always: frozenset[Taken] = frozenset()
-    """Taken whenever on offer. Among several of them, the side still picks."""
-    random: bool = False
-    """Whether the player picks at random. An opponent does not."""
-
-    def allowed(self, decision: str, options: Sequence[Option]) -> list[Option]:
-        """Those of a choice's options, given as `key_of` has them, that may be taken."""
-        left = [x for x in options if Taken(decision, x) not in self.barred] or list(options)
-        return [x for x in left if Taken(decision, x) in self.always] or left
-
-
-BEST, RANDOM = WayToPlay(), WayToPlay(random=True)
-
-
-def barring(*options: Taken) -> WayToPlay:
-    return WayToPlay(barred=frozenset(options))
-
-
-def always(*options: Taken) -> WayToPlay:
-    return WayToPlay(always=frozenset(options))
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Worth:
-    """One option, and what its side loses without it and by always taking it."""
-
-    key: Taken
-    menus: list[Collection[Option]]
-    """The sets of options in which it has a rival."""
-    everywhere: bool
-    """Whether its decision always offers it."""
-    forced: bool
-    """Whether it is sometimes the only option, and so cannot be barred."""
-    loss_without: Figure | None
-    loss_always: Figure | None
-    dominant: bool
-    """Taking it whenever it is on offer costs nothing, and barring it does."""
-    useless: bool
-    """Barring it costs nothing, and always taking it does."""
 
 
 class Outcomes(ABC):
@@ -139,7 +92,7 @@ class MeasuredGame(ABC):
     menus: Mapping[str, Sequence[tuple[Option, ...]]]
     """By decision, each set of options that it can offer, as `key_of` has them. Those of one option
     are there too, unless the decision never has more."""
-    tallies: Sequence[str]
+    tally_names: Sequence[str]
     """The goal's first; then those that are declared, or named within the steps played."""
     endings: Sequence[End]
     """Those that some play comes to."""
@@ -152,7 +105,7 @@ class MeasuredGame(ABC):
             raise ValueError("steps must be 1 or more, for there to be anything to playtest")
         self._plays: dict[object, WayToPlay] = {(False, frozenset()): BEST}
         self._figures: dict[WayToPlay, Figure | None] = {}
-        self._worths: dict[Taken, Worth] = {}
+        self._losses: dict[tuple[WayToPlay, WayToPlay], Figure | None] = {}
 
     def _check_goal(self) -> None:
         if self.menus and not self.has_goal:
@@ -164,11 +117,8 @@ class MeasuredGame(ABC):
     # What each method supplies
 
     @abstractmethod
-    def _figure(self, play: WayToPlay) -> Figure | None: ...
-
-    @abstractmethod
-    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
-        """The figure of `play` less that of `other`, on the same dice."""
+    def _figure(self, play: WayToPlay) -> Figure | None:
+        """Solve or sample the game under one way to play. `figure` keeps the result."""
 
     @abstractmethod
     def outcomes(self, play: WayToPlay = BEST) -> Outcomes: ...
@@ -176,10 +126,6 @@ class MeasuredGame(ABC):
     @abstractmethod
     def again(self, game: Game, **changes: Any) -> Self:
         """By the same method, with `changes` to the question. Names are taken on trust."""
-
-    @abstractmethod
-    def gain_over(self, other: Self) -> Figure | None:
-        """Best play's figure less that of another version, on the same dice."""
 
     @abstractmethod
     def following(self, plan: Any) -> Figure | None:
@@ -238,7 +184,7 @@ class MeasuredGame(ABC):
     def certain(self, chance: Figure) -> bool:
         return bool(chance.low >= 1 - self.rare)
 
-    # Ways to play, and the worth of each option
+    # What each way to play gets
 
     def figure(self, play: WayToPlay = BEST) -> Figure | None:
         """The goal's value."""
@@ -247,10 +193,20 @@ class MeasuredGame(ABC):
             self._figures[play] = self._figure(play)
         return self._figures[play]
 
+    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
+        """The figure of `play` less that of `other`. A sample pairs them on the same dice."""
+        return difference(self.figure(play), self.figure(other))
+
+    def gain_over(self, other: Self) -> Figure | None:
+        """The same for best play here, and in another version of the rule."""
+        return difference(self.figure(), other.figure())
+
     def loss(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
         """What the side that is restricted loses by `play`, against `other`."""
-        gap = self.gap(play, other)
-        return gap and gap.times(-self._side(play))
+        if (play, other) not in self._losses:
+            gap = self.gap(play, other)
+            self._losses[play, other] = gap and gap.times(-self._side(play))
+        return self._losses[play, other]
 
     def _side(self, play: WayToPlay) -> int:
         """1 if the side that is restricted wants a high score, or else -1."""
@@ -270,6 +226,8 @@ class MeasuredGame(ABC):
             for menu in self.menus[name]
             for option in set(menu).difference(play.allowed(name, menu))
         )
+
+    # The options, and how often best play takes them
 
     @property
     def own_decisions(self) -> list[str]:
@@ -292,32 +250,6 @@ class MeasuredGame(ABC):
         shares = {key: self.taken(key) for key in self.options(decision)}
         used = [(key, share) for key, share in shares.items() if share and share.value]
         return dict(sorted(used, key=lambda pair: -pair[1].value))
-
-    def worth(self, key: Taken) -> Worth:
-        if key not in self._worths:
-            without, forcing = self.loss(barring(key)), self.loss(always(key))
-            # As dicts, since dice on offer refuse to be compared with a number.
-            menus = list(map(dict.fromkeys, self.menus[key.decision]))
-            self._worths[key] = Worth(
-                key,
-                menus=[menu for menu in menus if key.option in menu and len(menu) > 1],
-                everywhere=all(key.option in menu for menu in menus),
-                forced={key.option: None} in menus,
-                loss_without=without,
-                loss_always=forcing,
-                dominant=self.free(forcing) and self.costly(without),
-                useless=self.free(without) and self.costly(forcing),
-            )
-        return self._worths[key]
-
-    @functools.cached_property
-    def worths(self) -> list[Worth]:
-        """Those of all the options. This is most of a playtest's work."""
-        return [self.worth(key) for key in progress(self.options(), "Weighing options")]
-
-    @property
-    def own_worths(self) -> list[Worth]:
-        return [each for each in self.worths if each.key.decision not in self.goal.against]
 
     # What only a solution tells
 

@@ -9,6 +9,8 @@ from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.measured import MeasuredGame, steps_of
 from rpgrules.design.playtest.measuring.solved import LOOP_PASSES, SolvedGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
+from rpgrules.design.playtest.measuring.worths import all_worths
 from rpgrules.game import Game
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.precision import Imprecise
@@ -82,7 +84,7 @@ def _sampled(games: Sequence[Game], question: Question, why: str) -> list[Measur
 
     found: list[MeasuredGame] = []
     for game in games:
-        sampled = SampledGame(game, question, _check_secrets)
+        sampled = SampledGame(game, question, _check_unshown)
         sampled.why = " ".join([why, *sampled.caveats()])
         question = question._replace(runs=sampled.runs)  # the first sets the number for all
         found.append(sampled)
@@ -90,14 +92,18 @@ def _sampled(games: Sequence[Game], question: Question, why: str) -> list[Measur
 
 
 def _in_full(games: Sequence[Game], question: Question, exact: bool) -> list[SolvedGame]:
-    """With the page's figures worked out now, so that none turns out to be too large later."""
+    """With the main figures worked out now, while TooLarge can still lead to another method."""
     found = [SolvedGame(game, question, exact) for game in games]
     for solved in found:
-        solved.work_out_figures()
+        all_worths(solved)
+        solved.figure(RANDOM)
+        solved.outcomes().endings()
+        for name in solved.tally_names:
+            solved.outcomes().mean(name)
     return found
 
 
-def _check_secrets(measured: MeasuredGame) -> None:
+def _check_unshown(measured: MeasuredGame) -> None:
     """Only solving can show that what a choice leaves unshown makes no difference to best play."""
     from rpgrules.design.playtest.measuring.unshown_rolls import possible_secret  # it needs numpy
 

@@ -15,10 +15,10 @@ from rpgrules.common.exact import canonical
 from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
 from rpgrules.design.playtest.arguments import Question
-from rpgrules.design.playtest.measuring import measured
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import BEST, RANDOM, STOPPED, WayToPlay
+from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame, Outcomes
 from rpgrules.design.playtest.measuring.unshown_rolls import needs_memory
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, RANDOM, WayToPlay, always, barring
 from rpgrules.game import Game
 from rpgrules.model.name_checks import Met
 from rpgrules.odds.distribution import Distribution
@@ -43,8 +43,8 @@ _CONTEST = 8  # one game in so many is played to see whether a restricted play d
 _SHORT_OF_SKILL, _SHORT_OF_GAP = 0.005, 0.05
 
 
-class SampledGame(measured.MeasuredGame):
-    """`check_secrets` is called before play is learnt, and again once it is.
+class SampledGame(MeasuredGame):
+    """`check_unshown` is called before play is learnt, and again once it is.
 
     Without `checking`, it takes names on trust, and keeps the first play that it learns.
     """
@@ -55,18 +55,18 @@ class SampledGame(measured.MeasuredGame):
         self,
         game: Game,
         question: Question,
-        check_secrets: Callable[[measured.MeasuredGame], None] = lambda _: None,
+        check_unshown: Callable[[MeasuredGame], None] = lambda _: None,
         checking: bool = True,
     ) -> None:
         super().__init__(game, question)
-        model, self._seed, self._check_secrets = game.model, question.seed, check_secrets
+        model, self._seed, self._check_unshown = game.model, question.seed, check_unshown
         self._task = Task(game.round.turn, model, self.goal, self.steps)
         self._choosers: dict[WayToPlay, LearntPlay] = {}
         self._scores: dict[WayToPlay, Floats] = {}
         self._outcomes: dict[WayToPlay, SampledOutcomes] = {}
         self._menus: dict[str, dict[tuple[Option, ...], None]] = {}
         named = [x for x, _ in self.goal.weights if not isinstance(x, End)]
-        self.tallies, self.endings = [*named, *model.declared], []
+        self.tally_names, self.endings = [*named, *model.declared], []
         self._tallied, self._decisions = list(model.declared), list[str]()
         self._short = 0.0  # how far learnt play was seen to fall short of a restricted one
         small = not model.rolls_dice() and model.explorable(model.depth(self.steps), 0.1)
@@ -121,20 +121,20 @@ class SampledGame(measured.MeasuredGame):
         games = self._task.play(runs, seed, noting, counting=counting)
         tallied = [name for name in games.tallies if not isinstance(name, Taken)]
         self._tallied = list(dict.fromkeys([*self._tallied, *tallied]))
-        self.tallies = list(dict.fromkeys([*self.tallies, *tallied]))
+        self.tally_names = list(dict.fromkeys([*self.tally_names, *tallied]))
         self.endings = list(dict.fromkeys([*self.endings, *games.endings]))
         self._decisions = list(dict.fromkeys([*self._decisions, *(x for x, _ in games.taken)]))
         return games
 
     def _learn(self) -> None:
-        self._check_secrets(self)
+        self._check_unshown(self)
         # With no `sees`, what was not shown makes no difference, so to see all is only to remember.
         if self.game.sees == "all" or needs_memory(self):
             self._task = dataclasses.replace(self._task, sees_all=True)
         self._learner = Learner(self._task, self._seed)
         self.plan = self._learner.play
         self._pilot(self.plan)
-        self._check_secrets(self)
+        self._check_unshown(self)
 
     def _affordable(self) -> int:
         """A round number of games."""
@@ -145,7 +145,7 @@ class SampledGame(measured.MeasuredGame):
     def _restrictions(self) -> list[WayToPlay]:
         """The distinct plays that bar one option, or always take one."""
         keys = self.options()
-        plays = [*map(measured.barring, keys), *map(measured.always, keys)]
+        plays = [*map(barring, keys), *map(always, keys)]
         return [x for x in dict.fromkeys(map(self._first_like, plays)) if x != BEST]
 
     def _chooser(self, play: WayToPlay) -> Chooser:
@@ -240,7 +240,7 @@ class SampledGame(measured.MeasuredGame):
         question = self.question._replace(runs=self.runs, **changes)
         if changes:  # it is the same rule, for another goal
             return type(self)(game, question, checking=False)
-        return type(self)(game, question, self._check_secrets, checking=False)
+        return type(self)(game, question, self._check_unshown, checking=False)
 
     def gain_over(self, other: Self) -> Figure:
         value, low, high, runs = _paired(self.scores(), other.scores())
@@ -279,7 +279,7 @@ class SampledGame(measured.MeasuredGame):
 
     def prices(self, option: Taken) -> Sequence[str]:
         totals = self._at_random.totals
-        return [x for x in self.tallies if np.array_equal(totals(x) != 0, totals(option) != 0)]
+        return [x for x in self.tally_names if np.array_equal(totals(x) != 0, totals(option) != 0)]
 
     def caveats(self) -> Iterable[str]:
         """What a reader should know of how the games were played."""
@@ -292,7 +292,7 @@ class SampledGame(measured.MeasuredGame):
             )
 
 
-class SampledOutcomes(measured.Outcomes):
+class SampledOutcomes(Outcomes):
     """A game that was given up counts with its totals by then."""
 
     def __init__(self, task: Task, games: Sample) -> None:

@@ -16,14 +16,8 @@ from rpgrules.common.outcomes import NEVER, key_of
 from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import (
-    BEST,
-    RANDOM,
-    STOPPED,
-    MeasuredGame,
-    Outcomes,
-    WayToPlay,
-)
+from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame, Outcomes
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, WayToPlay
 from rpgrules.design.playtest.wording import restriction
 from rpgrules.game import Game, Plan
 from rpgrules.model.graph import Menu, Shape
@@ -45,7 +39,6 @@ from rpgrules.solve.precision import Imprecise
 from rpgrules.solve.secrets.mixed_play import MixedPlay, may_be_irrational
 
 LOOP_PASSES = 10  # about how often a solve up to the end goes through a transition
-_DIGITS = 2e-6  # two answers in floats, each right to six digits, may differ by this share
 _LEFT_OVER = 1e-9  # the chance that may still be in a loop when the spread is taken
 _SWEPT = 300_000  # states; that ends the passes through one loop sooner
 
@@ -79,14 +72,6 @@ class SolvedGame(MeasuredGame):
         self.has_best = self.solution is not None
         self.plan = self.solution and Plan(game, self.solution)
 
-    def work_out_figures(self) -> list[object]:
-        """Solve the game in each way that its page needs. Raises TooLarge if one is too much.
-
-        Most of that is `worths`, which bars and forces each option. The figures are all kept.
-        """
-        means = [self.outcomes().mean(name) for name in self.tallies]
-        return [self.worths, self.figure(RANDOM), self.outcomes().endings(), means]
-
     def _take_stock(self) -> None:
         """List the options, tallies and endings that any play can come to."""
         model, count = self.mdp.model, self.mdp.count
@@ -102,7 +87,7 @@ class SolvedGame(MeasuredGame):
                 menus[name.decision].append((name.option,))
         self.menus = menus
         named = [*(x for x, _ in self.goal.weights), *model.declared, *names]
-        self.tallies = [x for x in dict.fromkeys(named) if not isinstance(x, End | Taken)]
+        self.tally_names = [x for x in dict.fromkeys(named) if not isinstance(x, End | Taken)]
         self.endings = list(dict.fromkeys(x for n, x in model.ends.items() if n < self.mdp.size))
         self.rolls_dice = model.rolls_dice()
 
@@ -161,9 +146,6 @@ class SolvedGame(MeasuredGame):
         value = best_value(mdp, self.exact)
         return None if value is None else Figure.known(value)
 
-    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
-        return difference(self.figure(play), self.figure(other))
-
     def outcomes(self, play: WayToPlay = BEST) -> "SolvedOutcomes":
         play = self._first_like(play)
         if play not in self._outcomes:
@@ -174,9 +156,6 @@ class SolvedGame(MeasuredGame):
 
     def again(self, game: Game, **changes: Any) -> Self:
         return type(self)(game, self.question._replace(**changes), self.exact, checking=False)
-
-    def gain_over(self, other: Self) -> Figure | None:
-        return difference(self.figure(), other.figure())
 
     def following(self, plan: Any) -> Figure | None:
         try:
@@ -228,7 +207,7 @@ class SolvedGame(MeasuredGame):
         return next(iter(found), None)
 
     def prices(self, option: Taken) -> Sequence[str]:
-        model, leaves, names = self.mdp.model, self._leaves(option), list(self.tallies)
+        model, leaves, names = self.mdp.model, self._leaves(option), list(self.tally_names)
         for number, own in leaves.items():
             for leaf, tally in enumerate(model.graph.shapes[number].tallies):
                 names = [x for x in names if bool(model.tallies[tally].get(x)) == (leaf in own)]
@@ -244,18 +223,6 @@ def _leaves_after(shape: Shape, option: Taken) -> set[int]:
             if parent in after or Taken(menu.name, key_of(each)) in {option}:
                 after.add(branch)
     return {leaf for leaf, branch in enumerate(shape.branches) if branch in after}
-
-
-def difference(one: Figure | None, other: Figure | None) -> Figure | None:
-    """Floats keep only the digits that both have."""
-    if one is None or other is None:
-        return None
-    if one.value == other.value:
-        return Figure.known(canonical(0))
-    gap = one.value - other.value
-    if isinstance(gap, float):
-        gap = 0.0 if math.isclose(one.value, other.value, rel_tol=_DIGITS) else float(f"{gap:.9g}")
-    return Figure.known(gap)
 
 
 class SolvedOutcomes(Outcomes):

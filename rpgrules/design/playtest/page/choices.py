@@ -10,9 +10,11 @@ from rpgrules.common.outcomes import key_of
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.fixes import Setting, Varied
-from rpgrules.design.playtest.measuring.figures import Figure, size_of
-from rpgrules.design.playtest.measuring.measured import MeasuredGame, Worth, always, barring
-from rpgrules.design.playtest.measuring.solved import SolvedGame, difference
+from rpgrules.design.playtest.measuring.figures import Figure, difference, size_of
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.solved import SolvedGame
+from rpgrules.design.playtest.measuring.ways_to_play import always, barring
+from rpgrules.design.playtest.measuring.worths import Worth
 from rpgrules.design.playtest.wording import ROWS, gets, labels, listing, quoted, result, sentence
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.best.best_play import best_policy

@@ -12,8 +12,9 @@ from rpgrules.common.text import decimal, distinct_names, steps_in_words
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, Outcomes
+from rpgrules.design.playtest.measuring.measured import MeasuredGame, Outcomes
 from rpgrules.design.playtest.measuring.solved import SolvedGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
 from rpgrules.design.playtest.wording import ROWS, amount, best_play, gets, number, sentence
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
@@ -47,7 +48,7 @@ def outcomes(verdict: Verdict) -> Iterator[Block]:
     if NEVER not in endings:
         with verdict.part("the length of a game"):
             yield from _length(measured, games)
-    if measured.tallies:
+    if measured.tally_names:
         yield from _tallies(measured, games)
 
 
@@ -70,7 +71,7 @@ def _length(measured: MeasuredGame, games: Outcomes) -> Iterator[Block]:
 
 
 def _tallies(measured: MeasuredGame, games: Outcomes) -> Iterator[Block]:
-    totals = {name: games.odds(name) for name in measured.tallies[:ROWS]}
+    totals = {name: games.odds(name) for name in measured.tally_names[:ROWS]}
     rows = [
         [str(name), number(games.mean(name)), "not worked out" if odds is None else _usually(odds)]
         for name, odds in totals.items()
@@ -79,8 +80,8 @@ def _tallies(measured: MeasuredGame, games: Outcomes) -> Iterator[Block]:
     yield TextTable(
         [row[:width] for row in [["Tally", "Average", "In at least 8 games of 10"], *rows]]
     )
-    if measured.tallies[ROWS:]:
-        yield Paragraph(f"{len(measured.tallies) - ROWS} more tallies are left out.")
+    if measured.tally_names[ROWS:]:
+        yield Paragraph(f"{len(measured.tally_names) - ROWS} more tallies are left out.")
     charted: list[Distribution] = []
     for name, odds in totals.items():
         if isinstance(odds, Distribution) and len(odds) > 2 and odds not in charted:

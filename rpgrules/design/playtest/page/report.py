@@ -11,8 +11,8 @@ from rpgrules.design.playtest.findings.finding import Finding
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, always, barring
 from rpgrules.design.playtest.measuring.solved import SolvedGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
 from rpgrules.design.playtest.page import choices, how_games_go, summary
 from rpgrules.design.playtest.wording import quoted
 from rpgrules.rule.words import name_of

@@ -17,7 +17,9 @@ from rpgrules.design.playtest.findings.finding import (
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import size_of
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame, barring
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, barring
+from rpgrules.design.playtest.measuring.worths import own_worths
 from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
 from rpgrules.rule.words import End
 from rpgrules.views.document import Block, Heading, Items, Paragraph
@@ -66,7 +68,7 @@ def _described(verdict: Verdict) -> str:
             return (
                 f"{ends}, and a game lasts {wording.number(games.mean(None), 3)} steps on average"
             )
-        for name in verdict.measured.tallies[:1]:
+        for name in verdict.measured.tally_names[:1]:
             return f"the average {quoted(name)} is {wording.number(games.mean(name))}"
     return "there is nothing to choose"
 
@@ -123,7 +125,7 @@ def _first_thing_to_do(verdict: Verdict) -> str:
 def _weightiest(verdict: Verdict) -> str:
     """A sentence on the option that the player can least do without, if there is one."""
     measured = verdict.measured
-    ours = measured.own_worths if verdict.worths and measured.has_best else []
+    ours = own_worths(measured) if verdict.worths and measured.has_best else []
     most = max(ours, key=lambda each: size_of(each.loss_without), default=None)
     if most is None or not measured.costly(most.loss_without):
         return ""

@@ -11,7 +11,8 @@ from rpgrules.common.outcomes import key_of
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import RANDOM, MeasuredGame
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
 from rpgrules.design.playtest.page import summary
 from rpgrules.design.playtest.page.report import Report
 from rpgrules.design.playtest.wording import ROWS, chance, gets, listing, number, quoted, sentence
@@ -141,7 +142,9 @@ def _side_by_side(verdicts: Mapping[str, Verdict]) -> TextTable:
         with verdict.part("how a game goes"):
             for result, share in verdict.measured.outcomes().endings().items():
                 chances[result] = max(chances.get(result, 0), float(share.value))
-    tallies = list(dict.fromkeys(x for each in verdicts.values() for x in each.measured.tallies))
+    tallies = list(
+        dict.fromkeys(x for each in verdicts.values() for x in each.measured.tally_names)
+    )
     endings = sorted(chances, key=lambda result: -chances[result])
     choosing = any(each.measured.own_decisions for each in verdicts.values())
     columns = [_column(each, endings, tallies, choosing) for each in verdicts.values()]
@@ -166,7 +169,7 @@ def _column(
             column |= _endings(games.endings(), endings, measured.runs)
             column["Steps, on average"] = number(games.mean(None))
             for name in (x for x in tallies if x != goal.tally or goal.is_chance):
-                mean = number(games.mean(name)) if name in measured.tallies else "not tallied"
+                mean = number(games.mean(name)) if name in measured.tally_names else "not tallied"
                 column[f"{quoted(name)}, on average"] = mean
     return column
 

@@ -1,0 +1,33 @@
+"""The ways in which a playtest plays a rule: best, at random, or with options barred or forced."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rpgrules.rule.words import Option, Taken
+
+
+class WayToPlay(NamedTuple):
+    """A way to play: both sides do their best, but for these restrictions on one of them."""
+
+    barred: frozenset[Taken] = frozenset()
+    """Never taken, unless nothing else is on offer."""
+    always: frozenset[Taken] = frozenset()
+    """Taken whenever on offer. Among several of them, the side still picks."""
+    random: bool = False
+    """Whether the player picks at random. An opponent does not."""
+
+    def allowed(self, decision: str, options: Sequence[Option]) -> list[Option]:
+        """Those of a choice's options, given as `key_of` has them, that may be taken."""
+        left = [x for x in options if Taken(decision, x) not in self.barred] or list(options)
+        return [x for x in left if Taken(decision, x) in self.always] or left
+
+
+BEST, RANDOM = WayToPlay(), WayToPlay(random=True)
+
+
+def barring(*options: Taken) -> WayToPlay:
+    return WayToPlay(barred=frozenset(options))
+
+
+def always(*options: Taken) -> WayToPlay:
+    return WayToPlay(always=frozenset(options))

@@ -1,0 +1,56 @@
+"""What each option is worth: play once without it, and once always taking it, and see the loss."""
+
+import dataclasses
+from collections.abc import Collection
+
+from rpgrules.common.progress import progress
+from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.ways_to_play import always, barring
+from rpgrules.rule.words import Option, Taken
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Worth:
+    """One option, and what its side loses without it and by always taking it."""
+
+    key: Taken
+    menus: list[Collection[Option]]
+    """The sets of options in which it has a rival."""
+    everywhere: bool
+    """Whether its decision always offers it."""
+    forced: bool
+    """Whether it is sometimes the only option, and so cannot be barred."""
+    loss_without: Figure | None
+    loss_always: Figure | None
+    dominant: bool
+    """Taking it whenever it is on offer costs nothing, and barring it does."""
+    useless: bool
+    """Barring it costs nothing, and always taking it does."""
+
+
+def worth_of(measured: MeasuredGame, key: Taken) -> Worth:
+    without, forcing = measured.loss(barring(key)), measured.loss(always(key))
+    # As dicts, since dice on offer refuse to be compared with a number.
+    menus = list(map(dict.fromkeys, measured.menus[key.decision]))
+    return Worth(
+        key,
+        menus=[menu for menu in menus if key.option in menu and len(menu) > 1],
+        everywhere=all(key.option in menu for menu in menus),
+        forced={key.option: None} in menus,
+        loss_without=without,
+        loss_always=forcing,
+        dominant=measured.free(forcing) and measured.costly(without),
+        useless=measured.free(without) and measured.costly(forcing),
+    )
+
+
+def all_worths(measured: MeasuredGame) -> list[Worth]:
+    """The first call is most of a playtest's work. The game keeps its losses for the next."""
+    return [worth_of(measured, key) for key in progress(measured.options(), "Weighing options")]
+
+
+def own_worths(measured: MeasuredGame) -> list[Worth]:
+    """Those of the player's options, without the opponent's."""
+    own = measured.own_decisions
+    return [each for each in all_worths(measured) if each.key.decision in own]
