@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from rpgrules.adviser import SIGHT, Adviser
 from rpgrules.common import checks
 from rpgrules.common.exact import Number
 from rpgrules.common.text import brief, decimal, short
@@ -19,6 +18,7 @@ from rpgrules.model.rule_model import RuleModel
 from rpgrules.model.rule_under_policy import guided
 from rpgrules.model.transforms import under
 from rpgrules.odds_questions import OddsQuestions
+from rpgrules.plan_advice import SIGHT, Adviser
 from rpgrules.play.path_table import paths
 from rpgrules.play.stories import Improviser, Narrator, Script, Story
 from rpgrules.rule.counters import TURN, Clock, Counter, Tracked, bare, tracked_like

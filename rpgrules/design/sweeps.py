@@ -9,7 +9,7 @@ import sympy
 
 from rpgrules.common.exact import Number, canonical, exact, is_number
 from rpgrules.common.exact_frames import exact_frame
-from rpgrules.design.combinations import results
+from rpgrules.design.settings_grid import results
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Endless, adopted
 

@@ -56,10 +56,10 @@ class Model(ABC):
         """Whether something is `found`: so far, a little further on, or under other choices."""
 
     @abstractmethod
-    def explorable(self, depth: int | None, seconds: float) -> bool:
-        """Whether `reach` stays within the limits and about so much work, which is never timed.
+    def try_to_reach(self, depth: int | None, seconds: float) -> bool:
+        """Find states as `reach` does, but give up at a limit, or after about so much work.
 
-        It finds out by trying, and keeps the states that it has found.
+        Says whether all were found. Either way they are kept. The work is counted, never timed.
         """
 
     @abstractmethod

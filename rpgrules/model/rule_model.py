@@ -84,7 +84,7 @@ class RuleModel(Model):
             self._grow()
         return number
 
-    def explorable(self, depth: int | None, seconds: float) -> bool:
+    def try_to_reach(self, depth: int | None, seconds: float) -> bool:
         with contextlib.suppress(TooLarge):
             with self._exploring(depth):
                 # Each pass runs the rule from another state, in `_grow` below.
@@ -171,7 +171,7 @@ class RuleModel(Model):
 
     def _forecast(self) -> None:
         """Refuse now a game that would take long to come to a limit, and is sure to."""
-        from rpgrules.model.forecast import excess  # which loads numpy
+        from rpgrules.model.size_forecast import excess  # which loads numpy
 
         if self._batches:
             most = limits.states if self._batches.outgrows(self._depth) else None

@@ -70,8 +70,8 @@ class _Derived(Model):
     def search(self, found: Callable[[Model], bool]) -> bool:
         return found(self) or self.base.search(found)
 
-    def explorable(self, depth: int | None, seconds: float) -> bool:
-        return self.base.explorable(depth, seconds)
+    def try_to_reach(self, depth: int | None, seconds: float) -> bool:
+        return self.base.try_to_reach(depth, seconds)
 
     def rolls_dice(self) -> bool:
         return self.base.rolls_dice()

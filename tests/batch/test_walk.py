@@ -12,7 +12,7 @@ from workloads import PARTY_TURNS, Fight, marks, pig
 from rpgrules import Deck, End, Game, RuleError, TooLarge, limits
 from rpgrules.batch.store import Store
 from rpgrules.model import in_batches, when_to_batch
-from rpgrules.model.forecast import excess
+from rpgrules.model.size_forecast import excess
 from rpgrules.model.walker import Walker
 
 
@@ -169,8 +169,8 @@ def test_a_small_game_is_walked_plainly():
 
 def test_whether_a_game_can_be_explored_is_counted():
     growing = Game(lambda total, table: total + table.roll("d6"), 0).model
-    assert growing.explorable(20, seconds=0.05) and not growing.explorable(None, seconds=0.05)
-    assert marks(30).model.explorable(None, 0.1) and not marks(30).model.explorable(None, 0.001)
+    assert growing.try_to_reach(20, seconds=0.05) and not growing.try_to_reach(None, seconds=0.05)
+    assert marks(30).model.try_to_reach(None, 0.1) and not marks(30).model.try_to_reach(None, 0.001)
 
 
 def dealing(cards):

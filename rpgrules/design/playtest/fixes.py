@@ -11,7 +11,6 @@ from rpgrules.common.exact import is_number
 from rpgrules.common.limits import TooLarge
 from rpgrules.common.outcomes import same
 from rpgrules.common.progress import progress
-from rpgrules.design.combinations import labelled, results
 from rpgrules.design.playtest.findings.finding import DIFFICULTY, UNBALANCED, Finding
 from rpgrules.design.playtest.findings.verdict import CHECKS, Verdict, verdict_on
 from rpgrules.design.playtest.measuring.figures import Figure
@@ -19,6 +18,7 @@ from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import always
 from rpgrules.design.playtest.measuring.worths import worth_of
 from rpgrules.design.playtest.wording import chance, gets, measure, quoted
+from rpgrules.design.settings_grid import labelled, results
 from rpgrules.game import Game
 from rpgrules.rule.words import Option, RuleError
 
@@ -123,7 +123,7 @@ def _try_as_a_fix(verdict: Verdict, some: Sequence[Change], changed: MeasuredGam
         for finding in hopeful:
             if finding.key not in left and finding.kind in after.checked:
                 finding.fix = {each.name: each.value for each in some}
-                finding.advice = _in_words(finding, some, changed)
+                finding.to_try = _in_words(finding, some, changed)
 
 
 def _stays(finding: Finding, changed: MeasuredGame) -> bool:

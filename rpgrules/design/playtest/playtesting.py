@@ -64,4 +64,5 @@ def playtest(
     if isinstance(game, Mapping):
         return Versions(dict(zip(game, verdicts, strict=True)), title, about)
     varied = look_for_fixes(verdicts[0], game, vary) if vary and callable(game) else None
+    # A report writes its page when it is first shown, in `Report._write`.
     return Report(verdicts[0], title, about, varied)

@@ -48,11 +48,11 @@ def plan_steps(moves: list[Moves], size: int, depth: int) -> Solution:
             check_memory(held, bottom.bit_length())
         return kept
 
-    def worths(left: int | None, state: int) -> tuple[list[Weight], Weight]:
+    def branch_values(left: int | None, state: int) -> tuple[list[Weight], Weight]:
         later, unit = all_values()[(left or 0) - 1]
         return back_up(moves[state], later, unit)[0], unit * moves[state].total
 
-    return Solution(values[0], bottom, picks, worths)
+    return Solution(values[0], bottom, picks, branch_values)
 
 
 def waits_for_a_reward(moves: list[Moves], size: int, unexplored: float) -> list[float]:

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from rpgrules.common.exact import Number, Weight
 from rpgrules.common.text import brief
@@ -19,7 +19,7 @@ from rpgrules.solve.precision import Imprecise, answer
 from rpgrules.solve.secrets.mixed_play import MixedPlay
 
 _TIE = 1e-9  # floats that differ by less than this share are equal, for all that can be told
-_AT_HAND = 4_096  # moves whose worths are remembered
+_AT_HAND = 4_096  # moves whose branch values are remembered
 
 
 def best_policy(mdp: Mdp, exact: bool) -> "BestPlay | MixedPlay":
@@ -76,15 +76,14 @@ class BestPlay(Tabled):
 
     def __init__(self, mdp: Mdp, exact: bool, rounded: bool) -> None:
         self.exact, self.rounded = exact, rounded
-        self.solution = solve(mdp, exact)
-        super().__init__(mdp, self.solution.picks)
-        self.value = self.number(self.solution.top, self.solution.bottom, mdp.won(0))
-        self.worths = functools.lru_cache(_AT_HAND)(self.solution.worths)
+        solution = solve(mdp, exact)
+        super().__init__(mdp, solution.picks)
+        self.value = self.number(solution.top, solution.bottom, mdp.won(0))
+        self.branch_values = functools.lru_cache(_AT_HAND)(solution.branch_values)
         self._amended: dict[Moment, Picks] = {}
-        self._warn_of_swings()
+        self._warn_of_swings(solution.swinging)
 
-    def _warn_of_swings(self) -> None:
-        swinging = self.solution.swinging
+    def _warn_of_swings(self, swinging: Collection[int]) -> None:
         for (_, state), _ in self.visited(everywhere=False) if swinging else ():
             if state in swinging:
                 warn(
@@ -115,7 +114,7 @@ class BestPlay(Tabled):
 
     def best(self, moment: Moment, point: Point) -> list[int]:
         """The places of a choice's best options, with that of the pick first."""
-        worths, _ = self.worths(*moment)
+        worths, _ = self.branch_values(*moment)
         branches, pick = point.choice.branches, self.picks(moment)[point.place]
         barred = self.model.graph.shape(moment.state).barred
 
@@ -130,7 +129,7 @@ class BestPlay(Tabled):
 
     def values(self, moment: Moment, ways: Sequence[Sequence[int]]) -> list[Number]:
         """For each list of branches: the goal's value from a move on, if play enters one."""
-        (worths, bottom), moves = self.worths(*moment), self.mdp.moves[moment.state]
+        (worths, bottom), moves = self.branch_values(*moment), self.mdp.moves[moment.state]
         weights, won = reached(moves), self.mdp.won(moment.state)
         scale = bottom // moves.total if self.exact else bottom
         found = []

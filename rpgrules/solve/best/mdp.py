@@ -30,7 +30,7 @@ class Solution(NamedTuple):
     """The rewards to come from the start are `top / bottom`."""
     picks: Callable[[int | None, int], Picks | None]
     """None where no play is at that time."""
-    worths: Callable[[int | None, int], tuple[list[Weight], Weight]]
+    branch_values: Callable[[int | None, int], tuple[list[Weight], Weight]]
     """Each branch's rewards, times its chance, as numerators over one denominator."""
     swinging: Collection[int] = ()
     """As in `Valued`."""

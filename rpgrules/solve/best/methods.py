@@ -56,11 +56,11 @@ def _to_the_end(mdp: Mdp, exact: bool) -> Solution:
     else:
         values, plan, swinging = plan_in_floats(moves, mdp.won(0))
 
-    def worths(_: int | None, state: int) -> tuple[list[Weight], Weight]:
+    def branch_values(_: int | None, state: int) -> tuple[list[Weight], Weight]:
         step = moves[state] if exact else moves[state].in_floats()
         return back_up(step, values)[0], step.total
 
-    return Solution(values[0], 1, lambda _, state: plan.get(state), worths, swinging)
+    return Solution(values[0], 1, lambda _, state: plan.get(state), branch_values, swinging)
 
 
 def _is_large(mdp: Mdp) -> bool:

@@ -109,7 +109,7 @@ def stalls_in(play: BestPlay, opposed: bool) -> Stalls:
         return (moves.turned() if opposed else moves).restricted(best)
 
     def value(state: int) -> Weight:
-        worths, bottom = play.worths(None, state)
+        worths, bottom = play.branch_values(None, state)
         return (-worths[0] if opposed else worths[0]) / bottom
 
     return Stalls(play.mdp, ties, value)

@@ -40,11 +40,11 @@ def plan_on_arrays(mdp: Mdp) -> Solution:
         unknown = mdp.count < mdp.size and done < len(edges) and state >= edges[done]
         return None if unknown else game.arrays.picks(options[left], state)
 
-    def worths(left: int | None, state: int) -> tuple[list[Weight], Weight]:
+    def branch_values(left: int | None, state: int) -> tuple[list[Weight], Weight]:
         later = values[left and left - 1]
         return back_up(mdp.moves[state].in_floats(), Lazy(len(later), later.item))[0], 1
 
-    return Solution(values[mdp.depth].item(0), 1, picks, worths)
+    return Solution(values[mdp.depth].item(0), 1, picks, branch_values)
 
 
 class _SparseMdp:

@@ -28,7 +28,10 @@ class Mistakes(OpenExaminer):
         super().__init__(play, times)
         visits, ideal, stalls = dict[int, float](), {}, stalls_in(play, opposed=False)
         for moment, count in times.items():
-            choices, (worths, bottom) = play.mdp.moves[moment.state].choices, play.worths(*moment)
+            choices, (worths, bottom) = (
+                play.mdp.moves[moment.state].choices,
+                play.branch_values(*moment),
+            )
             entered, rough = taken(choices, play.picks(moment)), [float(x / bottom) for x in worths]
             if any(play.best(moment, point)[1:] for point in play.points(moment.state)):
                 for branch in stalls.at(moment):

@@ -64,7 +64,7 @@ def _offers(form: SequenceForm, turned: SequenceForm, exact: bool) -> Iterator[_
         return _Offer(plan, -turned.reply(plan)[0][0])
 
     if calls_for_scipy(ours.size + theirs.size, _LARGE):
-        from rpgrules.solve.secrets.large_program import LargeProgram
+        from rpgrules.solve.secrets.large_linear_program import LargeProgram
 
         for tilt in _TILTS:
             for weights in LargeProgram(form, tilt).plans(exact):

@@ -40,8 +40,8 @@ class Finding:
     """The flaw in a few words: what its `name` is said to be, or with no name, a whole clause."""
     what: str
     """What happens, and its size."""
-    advice: str | Callable[[], str]
-    """What to try. A function puts off a solve that the search for a fix can do without."""
+    to_try: str | Callable[[], str]
+    """Its `remedy`. A function puts off a solve that the search for a fix can do without."""
     name: str = ""
     """Its subject in words. Findings with the same claim can then share a sentence."""
     size: float = 0
@@ -62,7 +62,7 @@ class Finding:
 
     @functools.cached_property
     def remedy(self) -> str:
-        return self.advice if isinstance(self.advice, str) else self.advice()
+        return self.to_try if isinstance(self.to_try, str) else self.to_try()
 
     @property
     def text(self) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from rpgrules.common.exact import Number
 from rpgrules.common.outcomes import key_of
 from rpgrules.design.playtest import wording
-from rpgrules.design.playtest.findings.blind_spots import is_an_exit
 from rpgrules.design.playtest.findings.finding import UNBALANCED, Finding, Remark
+from rpgrules.design.playtest.findings.goal_blind_spots import is_an_exit
 from rpgrules.design.playtest.measuring.figures import Figure, size_of
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import BEST, RANDOM, WayToPlay, always, barring
@@ -172,7 +172,7 @@ def _dominant(measured: MeasuredGame, worth: Worth) -> Finding:
         f"is nothing to decide. Barring it{where} moves {change(measured, barring(key))}."
     )
 
-    def advice() -> str:
+    def to_try() -> str:
         others = dict.fromkeys(x for menu in worth.menus for x in menu if x not in {key.option})
         named, reward = _named(measured, key), f"give {listing(map(quoted, others), 'or')} a reward"
         each = _per_use(measured, worth, worth.loss_without, BEST)
@@ -184,7 +184,7 @@ def _dominant(measured: MeasuredGame, worth: Worth) -> Finding:
 
     claim = "always right" if loss and loss.is_nothing else "as good as always right"
     name, size = _owned(measured, key), size_of(worth.loss_without)
-    return Finding("dominant option", tuple(key), claim, what, advice, name, size)
+    return Finding("dominant option", tuple(key), claim, what, to_try, name, size)
 
 
 def _useless(measured: MeasuredGame, worth: Worth, all_useless: Sequence[Worth]) -> Finding:
@@ -207,8 +207,8 @@ def _useless(measured: MeasuredGame, worth: Worth, all_useless: Sequence[Worth])
     size, got = size_of(worth.loss_always), measured.figure(always(key))
     if key.decision not in goal.against and goal.tally and goal.sign > 0 and got and got.value == 0:
         what, size = f"{what} That is a flaw only if it was meant to help.", 0
-    claim, advice = f"{never} worth taking", functools.partial(_strengthen, measured, worth)
-    return Finding("useless option", tuple(key), claim, what, advice, _owned(measured, key), size)
+    claim, to_try = f"{never} worth taking", functools.partial(_strengthen, measured, worth)
+    return Finding("useless option", tuple(key), claim, what, to_try, _owned(measured, key), size)
 
 
 def _strengthen(measured: MeasuredGame, worth: Worth) -> str:

@@ -107,13 +107,13 @@ def sure_thing(measured: MeasuredGame) -> Iterator[Finding]:
 
 
 def _sure(measured: MeasuredGame, subject: Any, claim: str, event: str, remedy: str) -> Finding:
-    def advice() -> str:
+    def to_try() -> str:
         if measured.has_ties and End(subject) != measured.goal.ending:
             return f"{remedy} Where options tie, this goes by the first listed."
         return remedy
 
     what = sentence(f"{with_best_play(measured)}, {event}")
-    return Finding("sure thing", subject, claim, what, advice, quoted(subject))
+    return Finding("sure thing", subject, claim, what, to_try, quoted(subject))
 
 
 def difficulty(measured: MeasuredGame) -> Iterator[Finding]:
@@ -135,8 +135,8 @@ def difficulty(measured: MeasuredGame) -> Iterator[Finding]:
         what += " There is little tension in that." if easy else " It is hardly worth trying."
     kind = "too easy" if easy else "too hard"
     subject = goal.tally if goal.ending is None else goal.ending.result
-    advice = functools.partial(_rebalance, measured, easy, line)
-    yield Finding(kind, subject, kind, what, lambda: sentence(advice()), "the goal")
+    to_try = functools.partial(_rebalance, measured, easy, line)
+    yield Finding(kind, subject, kind, what, lambda: sentence(to_try()), "the goal")
 
 
 def _rebalance(measured: MeasuredGame, easy: bool, line: Number) -> str:

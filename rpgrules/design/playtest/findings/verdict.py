@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from rpgrules.common.limits import TooLarge
 from rpgrules.design.playtest.findings import endless_play, results
-from rpgrules.design.playtest.findings.blind_spots import blind_spots, way_out
 from rpgrules.design.playtest.findings.finding import (
     DIFFICULTY,
     FOREGONE,
@@ -16,6 +15,7 @@ from rpgrules.design.playtest.findings.finding import (
     Finding,
     Remark,
 )
+from rpgrules.design.playtest.findings.goal_blind_spots import blind_spots, way_out
 from rpgrules.design.playtest.findings.options import of_options
 from rpgrules.design.playtest.findings.sure_checks import sure_checks
 from rpgrules.design.playtest.measuring.measured import MeasuredGame

@@ -13,7 +13,6 @@ from fractions import Fraction
 from typing import Any, Self
 
 from rpgrules.advice import AdviceRow
-from rpgrules.adviser import rows_of
 from rpgrules.common.exact import Number, canonical
 from rpgrules.design.playtest.arguments import GOALS, Question
 from rpgrules.design.playtest.measuring.figures import Figure, difference
@@ -21,6 +20,7 @@ from rpgrules.design.playtest.measuring.ways_to_play import BEST, WayToPlay
 from rpgrules.game import Game
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
+from rpgrules.plan_advice import rows_of
 from rpgrules.rule.words import End, Option, Taken
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.secrets.mixed_advice import mixing

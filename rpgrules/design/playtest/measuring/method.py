@@ -119,8 +119,12 @@ def _check_unshown(measured: MeasuredGame) -> None:
 
 
 def _find_states(games: Sequence[Game], question: Question) -> bool:
-    """Run each rule to fill in its `RuleModel`. Says whether that was done in the work allowed."""
-    return all(x.model.explorable(x.model.depth(steps_of(x, question)), _FINDING) for x in games)
+    """Here a rule is first run, as `rpgrules.model` describes. False if it is too much work."""
+    for game in games:
+        depth = game.model.depth(steps_of(game, question))
+        if not game.model.try_to_reach(depth, _FINDING):
+            return False
+    return True
 
 
 def _is_quick_in_fractions(game: Game, question: Question) -> bool:

@@ -69,7 +69,7 @@ class SampledGame(MeasuredGame):
         self.tally_names, self.endings = [*named, *model.declared], []
         self._tallied, self._decisions = list(model.declared), list[str]()
         self._short = 0.0  # how far learnt play was seen to fall short of a restricted one
-        small = not model.rolls_dice() and model.explorable(model.depth(self.steps), 0.1)
+        small = not model.rolls_dice() and model.try_to_reach(model.depth(self.steps), 0.1)
         self.rolls_dice = not small or model.rolls_dice()
         self._pilot(at_random)
         self._check_goal()

@@ -13,7 +13,7 @@ from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
-from rpgrules.design.playtest.page import choices, how_games_go, summary
+from rpgrules.design.playtest.page import choices, how_games_go, numbers_to_turn, summary
 from rpgrules.design.playtest.wording import quoted
 from rpgrules.rule.words import name_of
 from rpgrules.views.document import Block, Document, Heading
@@ -36,14 +36,17 @@ class Report(Document):
         """How the figures were got: "exact", "floats" or "sampled"."""
 
     def _write(self) -> list[Block]:
-        """The page, for `Document` to show. A section that proves too large is left out."""
+        """The page's blocks. `Document` asks for them once, and makes them HTML, Markdown or text.
+
+        A section that proves too large is left out.
+        """
         verdict, name = self._verdict, name_of(self._measured.game.step)
         sections = {  # generators, which run in the loop below
             summary.OUTCOMES: how_games_go.outcomes(verdict),
             summary.SKILL: how_games_go.skill(self._measured),
             "The options": choices.options(verdict),
             "How to play it": choices.advice(verdict),
-            "Which number to turn": choices.settings(self._measured, self._varied),
+            "Which number to turn": numbers_to_turn.settings(self._measured, self._varied),
             "How one game began": how_games_go.story(self._measured),
         }
         body: list[Block] = []

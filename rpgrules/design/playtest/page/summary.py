@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from rpgrules.adviser import SIGHT, on_taking_turns
 from rpgrules.common.exact import canonical
 from rpgrules.common.text import decimal, steps_in_words
 from rpgrules.design.playtest import wording
@@ -21,6 +20,7 @@ from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, barring
 from rpgrules.design.playtest.measuring.worths import own_worths
 from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
+from rpgrules.plan_advice import SIGHT, on_taking_turns
 from rpgrules.rule.words import End
 from rpgrules.views.document import Block, Heading, Items, Paragraph
 
