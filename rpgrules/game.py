@@ -28,7 +28,7 @@ from rpgrules.rule.turns import Round, as_round
 from rpgrules.rule.words import Decision, End, Option, Rule, State, Table, fault, name_of
 from rpgrules.solve.best.best_play import BestPlay, best_policy
 from rpgrules.solve.best.goals import NO_ENDING, Aim, Goal, read_goal
-from rpgrules.solve.best.knowledge import check_knowledge
+from rpgrules.solve.best.knowledge_check import check_knowledge
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.methods import explore_for
 from rpgrules.solve.best.trade_off import trade_off

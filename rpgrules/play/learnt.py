@@ -16,8 +16,8 @@ from rpgrules.model.rule_under_policy import Guided
 from rpgrules.play.dice import Floats
 from rpgrules.play.network import Network
 from rpgrules.play.open_choices import Chooser, Situations, numbers_of
+from rpgrules.play.sample_totals import Sample
 from rpgrules.play.samples import sample, tree_for
-from rpgrules.play.scores import Sample
 from rpgrules.rule.counters import LEFT, TURN, Clock, Total, count_of
 from rpgrules.rule.words import End, Option, Rule, State, Table, Taken
 from rpgrules.solve.best.goals import Goal

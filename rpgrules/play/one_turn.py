@@ -19,7 +19,7 @@ from rpgrules.common.outcomes import key_of
 from rpgrules.play.crowd import Crowd
 from rpgrules.play.dice import Floats, Thrower, Undecided, draw, edges, subkey
 from rpgrules.play.open_choices import Chooser, Situations, numbers_of
-from rpgrules.play.scores import Scores
+from rpgrules.play.sample_totals import Scores
 from rpgrules.rule.counters import bare
 from rpgrules.rule.requests import amount_of
 from rpgrules.rule.states import Inspector

@@ -13,7 +13,7 @@ from rpgrules.play.crowd import Crowd
 from rpgrules.play.dice import seed_key, subkey
 from rpgrules.play.one_turn import TurnPlayer
 from rpgrules.play.open_choices import Chooser
-from rpgrules.play.scores import Sample, Scores
+from rpgrules.play.sample_totals import Sample, Scores
 from rpgrules.rule.words import Rule, State
 
 _MANY = 200  # games, below which arrays do not pay

@@ -1,6 +1,6 @@
 """From a result to what a reader sees.
 
-results, dataframes   any result -> `Data`
+result_to_data        any result -> `Data`, with `dataframes` for tables
 data                  `Data`: labelled series of exact points; and `Look`: the options of a chart
 view                  `Data` and a `Look` -> `View`: its words and its table
 layout/               `View` -> `Layout`: what is drawn where, for one width

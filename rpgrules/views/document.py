@@ -15,7 +15,7 @@ from rpgrules.odds.faces import Outcome
 from rpgrules.views import markup
 from rpgrules.views.data import Look
 from rpgrules.views.layout import WIDTH, Scale, arrange
-from rpgrules.views.results import read
+from rpgrules.views.result_to_data import read
 from rpgrules.views.view import SAVED, view_of
 
 _LINE = 88  # letters of plain text

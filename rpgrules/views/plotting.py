@@ -6,7 +6,7 @@ from rpgrules.views import picture
 from rpgrules.views.data import Look
 from rpgrules.views.layout import WIDTH, Scale, arrange
 from rpgrules.views.layout.lettering import LINE, wrapped
-from rpgrules.views.results import read
+from rpgrules.views.result_to_data import read
 from rpgrules.views.view import view_of
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from rpgrules import End, Game
 from rpgrules.play.intervals import mean, share
-from rpgrules.views.results import read
+from rpgrules.views.result_to_data import read
 
 
 @pytest.mark.parametrize(("count", "runs"), [(0, 2), (1, 2), (7, 50), (1, 10**6), (400_000, 10**6)])

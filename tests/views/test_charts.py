@@ -18,7 +18,7 @@ from rpgrules.common.exact_frames import exact_frame
 from rpgrules.views import markup
 from rpgrules.views.data import Look
 from rpgrules.views.layout import Scale, arrange
-from rpgrules.views.results import read
+from rpgrules.views.result_to_data import read
 from rpgrules.views.view import view_of
 
 

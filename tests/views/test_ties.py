@@ -14,7 +14,7 @@ from rpgrules.views import markup
 from rpgrules.views.data import Look
 from rpgrules.views.explorer import exports
 from rpgrules.views.layout import Scale, arrange
-from rpgrules.views.results import read
+from rpgrules.views.result_to_data import read
 from rpgrules.views.view import view_of
 
 BEST = "best choice"

@@ -10,7 +10,7 @@ page/       the verdict as a `Report`, or several as `Versions`
 
 Measuring picks a method and works out the main figures: best play, random play, and each option's
 worth. A later stage may ask the `MeasuredGame` for one more, which is then worked out and kept.
-Only the page needs rules of thumb, spreads of totals and a story, so it asks for those itself.
+Only the page needs rules of thumb, a story and a finding's `remedy`, so those wait until then.
 
 `wording` is how all of them name things and write figures.
 """

@@ -12,7 +12,7 @@ from rpgrules.views.explorer.controls import Panel, Position, Positions
 from rpgrules.views.explorer.problems import without_code
 from rpgrules.views.explorer.state import Json, ReaderState
 from rpgrules.views.layout import Scale, arrange
-from rpgrules.views.results import read
+from rpgrules.views.result_to_data import read
 from rpgrules.views.view import View, view_of
 
 _LONGEST_LABEL = 24  # letters of a text box that a pin's label may quote

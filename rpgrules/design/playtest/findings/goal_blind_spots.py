@@ -94,7 +94,7 @@ def _unfelt_price(measured: MeasuredGame, key: Taken, tally: str) -> Remark:
 
 def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
     """Whether it comes by the dice, and other play would get there less than half as often."""
-    if len(measured.endings) < 2 and measured.steps is None:
+    if len(measured.possible_endings) < 2 and measured.steps is None:
         return False
     if measured.runs:
         return True
@@ -102,7 +102,7 @@ def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
         return False
     avoiding = Goal(Goal.of(end).weights, sign=-1, against=measured.goal.against)
     least = measured.again(measured.game, goal=avoiding).figure()
-    return least is not None and least.within(share.value / 2)
+    return least is not None and least.at_most(share.value / 2)
 
 
 def _weighted(goal: Goal, subject: str | End, weight: float) -> str:
@@ -120,5 +120,5 @@ def _ignored(measured: MeasuredGame) -> tuple[list[str], list[End]]:
     counted = dict(measured.goal.weights)
     return (
         [name for name in measured.tally_names if name not in counted],
-        [end for end in measured.endings if end not in counted],
+        [end for end in measured.possible_endings if end not in counted],
     )

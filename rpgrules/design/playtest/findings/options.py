@@ -165,7 +165,7 @@ def _dominant_together(measured: MeasuredGame, keys: Sequence[Taken]) -> Said:
 def _dominant(measured: MeasuredGame, worth: Worth) -> Finding:
     key, loss = worth.key, worth.loss_always
     when = "every time" if worth.everywhere else "whenever it is on offer"
-    where = " wherever there is another option" if worth.forced else ""
+    where = " wherever there is another option" if worth.sometimes_alone else ""
     what = (
         f"{_at(measured, key.decision)}, taking {quoted(key.option)} {when} costs "
         f"{amount(measured.goal, loss, 'only ')} against {wording.best_play(measured)}, so there "
@@ -190,7 +190,7 @@ def _dominant(measured: MeasuredGame, worth: Worth) -> Finding:
 def _useless(measured: MeasuredGame, worth: Worth, all_useless: Sequence[Worth]) -> Finding:
     goal, key, loss = measured.goal, worth.key, worth.loss_without
     never = "never" if loss and loss.is_nothing else "hardly ever"
-    needed = "needed while there is another option" if worth.forced else "needed"
+    needed = "needed while there is another option" if worth.sometimes_alone else "needed"
     what = (
         f"{_at(measured, key.decision)}, {quoted(key.option)} is {never} {needed}: barring it "
         f"costs {amount(goal, loss)}. Always taking it moves {change(measured, always(key))}."
@@ -252,7 +252,7 @@ def _closest_call(measured: MeasuredGame, key: Taken) -> tuple[Number, str] | No
 def _per_use(measured: MeasuredGame, worth: Worth, loss: Figure | None, play: WayToPlay) -> str:
     """A loss, spread over the times that the option is taken; or "" if it cannot be."""
     times = measured.outcomes(play).mean(worth.key)
-    if worth.forced or not (loss and times and 0 < times.value < math.inf):
+    if worth.sometimes_alone or not (loss and times and 0 < times.value < math.inf):
         return ""
     return "" if math.isinf(loss.value) else amount(measured.goal, loss.value / times.value)
 

@@ -27,7 +27,7 @@ def never_happens(measured: MeasuredGame) -> Iterator[Finding]:
         _rare(measured, name) for name in measured.tally_names if _stays_at_zero(measured, name)
     ]
     told = any(each and each.subject == goal.tally for each in found)
-    if goal.is_chance and best and best.within(measured.rare) and not told:
+    if goal.is_chance and best and best.at_most(measured.rare) and not told:
         found.append(_rare(measured, goal.ending))
     yield from filter(None, found)
 
@@ -44,7 +44,7 @@ def _stays_at_zero(measured: MeasuredGame, name: str) -> bool:
 def _rare(measured: MeasuredGame, asked: str | End | None) -> Finding | None:
     """Of a tally, an ending, or with None, the goal's target: if no play makes it come up."""
     goal, utmost = measured.goal, measured.utmost(asked)
-    if utmost is None or not utmost.within(measured.rare):
+    if utmost is None or not utmost.at_most(measured.rare):
         return None
     almost = "" if utmost.high == 0 else "almost "
     subject = asked.result if isinstance(asked, End) else asked or goal.tally
@@ -91,7 +91,9 @@ def sure_thing(measured: MeasuredGame) -> Iterator[Finding]:
             claim = "almost always the same" if common[1].low < 1 else "always the same"
             yield _sure(measured, name, claim, event, remedy)
     for result, share in endings.items():
-        others = [quoted(end.result) for end in measured.endings if not same(end.result, result)]
+        others = [
+            quoted(end.result) for end in measured.possible_endings if not same(end.result, result)
+        ]
         aimed_at = End(result) == goal.ending
         if measured.certain(share) and (others or aimed_at) and result not in wording.UNFINISHED:
             event = f"{chance(share)} of games end in {quoted(result)}"

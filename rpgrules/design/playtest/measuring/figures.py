@@ -14,7 +14,7 @@ class Figure(NamedTuple):
     An end is nan where the sample says nothing of it, and then nothing is settled.
 
     >>> gap = Figure(0.002, -0.001, 0.005, runs=10_000)
-    >>> gap.within(0.01), gap.within(0.003), gap.beyond(0.003)
+    >>> gap.at_most(0.01), gap.at_most(0.003), gap.beyond(0.003)
     (True, False, False)
     """
 
@@ -50,7 +50,7 @@ class Figure(NamedTuple):
         ends = self.low * factor, self.high * factor
         return Figure(self.value * factor, *(ends if factor > 0 else ends[::-1]), self.runs)
 
-    def within(self, limit: Number) -> bool:
+    def at_most(self, limit: Number) -> bool:
         """Whether it is settled to be `limit` or less."""
         return bool(self.high <= limit)
 

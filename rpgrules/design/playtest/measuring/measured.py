@@ -16,12 +16,12 @@ from rpgrules.advice import AdviceRow
 from rpgrules.common.exact import Number, canonical
 from rpgrules.design.playtest.arguments import GOALS, Question
 from rpgrules.design.playtest.measuring.figures import Figure, difference
-from rpgrules.design.playtest.measuring.ways_to_play import BEST, WayToPlay
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, MenusByDecision, WayToPlay
 from rpgrules.game import Game
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
 from rpgrules.plan_advice import rows_of
-from rpgrules.rule.words import End, Option, Taken
+from rpgrules.rule.words import End, Taken
 from rpgrules.solve.best.best_play import BestPlay
 from rpgrules.solve.secrets.mixed_advice import mixing
 from rpgrules.solve.secrets.mixed_play import MixedPlay
@@ -89,12 +89,12 @@ class MeasuredGame(ABC):
     """Best play, if it was solved for."""
     plan: Any = None
     """Best play, solved or learnt, as `Game.following` takes it."""
-    menus: Mapping[str, Sequence[tuple[Option, ...]]]
+    menus: MenusByDecision
     """By decision, each set of options that it can offer, as `key_of` has them. Those of one option
     are there too, unless the decision never has more."""
     tally_names: Sequence[str]
     """The goal's first; then those that are declared, or named within the steps played."""
-    endings: Sequence[End]
+    possible_endings: Sequence[End]
     """Those that some play comes to."""
     rolls_dice: bool
 
@@ -117,7 +117,7 @@ class MeasuredGame(ABC):
     # What each method supplies
 
     @abstractmethod
-    def _figure(self, play: WayToPlay) -> Figure | None:
+    def _work_out(self, play: WayToPlay) -> Figure | None:
         """Solve or sample the game under one way to play. `figure` keeps the result."""
 
     @abstractmethod
@@ -175,7 +175,7 @@ class MeasuredGame(ABC):
 
     def free(self, loss: Figure | None) -> bool:
         """Whether a loss is settled to be none. An estimate may be neither free nor costly."""
-        return loss is not None and loss.within(self.within)
+        return loss is not None and loss.at_most(self.within)
 
     def costly(self, loss: Figure | None) -> bool:
         """Whether a loss is settled to count. Play that is left with no final total has lost."""
@@ -190,7 +190,7 @@ class MeasuredGame(ABC):
         """The goal's value."""
         play = self._first_like(play)
         if play not in self._figures:
-            self._figures[play] = self._figure(play)
+            self._figures[play] = self._work_out(play)
         return self._figures[play]
 
     def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
@@ -215,17 +215,8 @@ class MeasuredGame(ABC):
 
     def _first_like(self, play: WayToPlay) -> WayToPlay:
         """Plays that leave the same options are one: to bar one of two is to take the other."""
-        likeness = play.random and bool(self.own_decisions), self._ruled_out(play)
+        likeness = play.random and bool(self.own_decisions), play.ruled_out(self.menus)
         return self._plays.setdefault(likeness, play)
-
-    def _ruled_out(self, play: WayToPlay) -> frozenset[tuple[Taken, object]]:
-        """Each option that may not be taken, with the menu where that is so."""
-        return frozenset(
-            (Taken(name, option), menu)
-            for name in {key.decision for key in play.barred | play.always}
-            for menu in self.menus[name]
-            for option in set(menu).difference(play.allowed(name, menu))
-        )
 
     # The options, and how often best play takes them
 

@@ -50,7 +50,7 @@ def _solved(games: Sequence[Game], question: Question) -> list[SolvedGame]:
     if exact and all(_is_quick_in_fractions(game, question) for game in games):
         with contextlib.suppress(TooLarge):
             return _in_full(games, question, exact=True)
-    quick = all(_moves(game, question) * _FLOAT_MOVE <= _IN_FLOATS for game in games)
+    quick = all(_transitions(game, question) * _FLOAT_MOVE <= _IN_FLOATS for game in games)
     if not quick or importlib.util.find_spec("scipy") is None:
         raise _Unsolved(_TOO_MANY)
     try:
@@ -131,11 +131,11 @@ def _is_quick_in_fractions(game: Game, question: Question) -> bool:
     if game.model.graph.symbolic:  # no other method takes symbols
         return True
     few = question.steps is not None or len(game.model.states) <= _EXACT_STATES
-    return few and _moves(game, question) * MOVE <= _IN_FRACTIONS
+    return few and _transitions(game, question) * MOVE <= _IN_FRACTIONS
 
 
-def _moves(game: Game, question: Question) -> int:
-    """The transitions that are gone through to solve a game, with each option barred and forced."""
+def _transitions(game: Game, question: Question) -> int:
+    """The transitions that are gone through to solve a game, without and with each option."""
     model, steps = game.model, steps_of(game, question)
     count = model.reach(model.depth(steps), choices=True)
     options = {(menu.name, repr(x)) for menu in model.menus(count) for x in menu.options}

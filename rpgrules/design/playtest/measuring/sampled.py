@@ -27,7 +27,7 @@ from rpgrules.play.intervals import mean
 from rpgrules.play.learning import Learner
 from rpgrules.play.learnt import LearntPlay, Task, keys_of
 from rpgrules.play.open_choices import Chooser, Situations, at_random
-from rpgrules.play.scores import Sample
+from rpgrules.play.sample_totals import Sample
 from rpgrules.rule.words import End, Option, Taken
 from rpgrules.solve.best.goals import Goal
 
@@ -66,7 +66,7 @@ class SampledGame(MeasuredGame):
         self._outcomes: dict[WayToPlay, SampledOutcomes] = {}
         self._menus: dict[str, dict[tuple[Option, ...], None]] = {}
         named = [x for x, _ in self.goal.weights if not isinstance(x, End)]
-        self.tally_names, self.endings = [*named, *model.declared], []
+        self.tally_names, self.possible_endings = [*named, *model.declared], []
         self._tallied, self._decisions = list(model.declared), list[str]()
         self._short = 0.0  # how far learnt play was seen to fall short of a restricted one
         small = not model.rolls_dice() and model.try_to_reach(model.depth(self.steps), 0.1)
@@ -80,7 +80,7 @@ class SampledGame(MeasuredGame):
             self._contest()
         if checking:
             self.outcomes()
-            met = Met(self.runs, self._tallied, self.endings, self._decisions)
+            met = Met(self.runs, self._tallied, self.possible_endings, self._decisions)
             game.check_names(self.goal, met)
 
     # Getting to know the rule, and learning to play it
@@ -122,7 +122,7 @@ class SampledGame(MeasuredGame):
         tallied = [name for name in games.tallies if not isinstance(name, Taken)]
         self._tallied = list(dict.fromkeys([*self._tallied, *tallied]))
         self.tally_names = list(dict.fromkeys([*self.tally_names, *tallied]))
-        self.endings = list(dict.fromkeys([*self.endings, *games.endings]))
+        self.possible_endings = list(dict.fromkeys([*self.possible_endings, *games.endings]))
         self._decisions = list(dict.fromkeys([*self._decisions, *(x for x, _ in games.taken)]))
         return games
 
@@ -211,7 +211,7 @@ class SampledGame(MeasuredGame):
     def _estimate(self, scores: Floats) -> Figure:
         return _chance_of(scores) if self.goal.is_chance else _mean_of(scores)
 
-    def _figure(self, play: WayToPlay) -> Figure:
+    def _work_out(self, play: WayToPlay) -> Figure:
         return self._estimate(self.scores(play))
 
     def _allowance(self, gap: float) -> float:

@@ -31,7 +31,7 @@ from rpgrules.rule.words import End, Option, RuleError, State, Taken
 from rpgrules.solve.algebra.components import components
 from rpgrules.solve.best.best_play import BestPlay, best_policy, best_value
 from rpgrules.solve.best.goals import Goal
-from rpgrules.solve.best.knowledge import check_knowledge
+from rpgrules.solve.best.knowledge_check import check_knowledge
 from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.methods import explore_for
 from rpgrules.solve.best.unbounded import Unbounded, Unsettled
@@ -88,30 +88,21 @@ class SolvedGame(MeasuredGame):
         self.menus = menus
         named = [*(x for x, _ in self.goal.weights), *model.declared, *names]
         self.tally_names = [x for x in dict.fromkeys(named) if not isinstance(x, End | Taken)]
-        self.endings = list(dict.fromkeys(x for n, x in model.ends.items() if n < self.mdp.size))
+        self.possible_endings = list(
+            dict.fromkeys(x for n, x in model.ends.items() if n < self.mdp.size)
+        )
         self.rolls_dice = model.rolls_dice()
 
-    def _mdp(self, play: WayToPlay) -> Mdp:
-        """The game in which only this way to play is left."""
+    def _work_out(self, play: WayToPlay) -> Figure | None:
+        solved = self.solution if self._is_still_best(play) else self._solve(play)
+        return Figure.known(solved.value) if solved else self.value_of(self._mdp(play))
 
-        @functools.cache
-        def allowed(menu: Menu) -> set[Option]:
-            return set(play.allowed(menu.name, list(map(key_of, menu.options))))
-
+    def _is_still_best(self, play: WayToPlay) -> bool:
+        """Whether best play does without all that `play` rules out, which then needs no solving."""
         if play == BEST:
-            return self.mdp
-        model = self.mdp.model
-        if play.barred or play.always:
-            ways = (self.steps or LOOP_PASSES) * model.graph.starts[self.mdp.count]
-            cost: float = ways * (MOVE if self.exact else 1)
-            if isinstance(self.solution, MixedPlay):
-                cost = max(cost, self.solution.equilibrium.work)
-            cost *= 2 * len(self.options())
-            check_work("Weighing every option", cost, "Offer fewer options")
-            model = without(model, lambda menu, option: key_of(option) not in allowed(menu))
-        if play.random:
-            model = under(model, ByName(dict.fromkeys(self.own_decisions, AtRandom())))
-        return self.mdp.over(model)
+            return True
+        lost = play.ruled_out(self.menus) if self.has_best and not self.mdp.opposed else ()
+        return bool(lost) and not any(self.outcomes().ever_adds_to(option) for option, _ in lost)
 
     def _solve(self, play: WayToPlay) -> BestPlay | MixedPlay | None:
         """None where play can go on for ever, and has no best value."""
@@ -134,12 +125,27 @@ class SolvedGame(MeasuredGame):
             raise RuleError(f"This shows only in play {restriction(play)}. {error}") from None
         return solved
 
-    def _figure(self, play: WayToPlay) -> Figure | None:
-        lost = self._ruled_out(play) if self.has_best and not self.mdp.opposed else ()
-        if lost and not any(self.outcomes().moves(option) for option, _ in lost):
-            return self.figure()  # best play does without all that is ruled out
-        solved = self.solution if play == BEST else self._solve(play)
-        return Figure.known(solved.value) if solved else self.value_of(self._mdp(play))
+    def _mdp(self, play: WayToPlay) -> Mdp:
+        """The game in which only this way to play is left."""
+
+        @functools.cache
+        def allowed(menu: Menu) -> set[Option]:
+            return set(play.allowed(menu.name, list(map(key_of, menu.options))))
+
+        if play == BEST:
+            return self.mdp
+        model = self.mdp.model
+        if play.barred or play.always:
+            ways = (self.steps or LOOP_PASSES) * model.graph.starts[self.mdp.count]
+            cost: float = ways * (MOVE if self.exact else 1)
+            if isinstance(self.solution, MixedPlay):
+                cost = max(cost, self.solution.equilibrium.work)
+            cost *= 2 * len(self.options())
+            check_work("Weighing every option", cost, "Offer fewer options")
+            model = without(model, lambda menu, option: key_of(option) not in allowed(menu))
+        if play.random:
+            model = under(model, ByName(dict.fromkeys(self.own_decisions, AtRandom())))
+        return self.mdp.over(model)
 
     def value_of(self, mdp: Mdp) -> Figure | None:
         """The best value of a game that is made from this one."""
@@ -245,7 +251,7 @@ class SolvedOutcomes(Outcomes):
     def _endings(self) -> Mapping[Any, Figure]:
         return {result: Figure.known(chance) for result, chance in self.questions.endings().items()}
 
-    def moves(self, name: str | Taken) -> bool:
+    def ever_adds_to(self, name: str | Taken) -> bool:
         """Whether a tally is ever added to, or an option ever taken."""
         return any(added.get(name) for added in self._played.tallies)
 
@@ -262,7 +268,7 @@ class SolvedOutcomes(Outcomes):
     def _mean(self, name: str | Taken | None) -> Number:
         if name is None:
             return self._length.mean()
-        return self.questions.expected(name) if self.moves(name) else canonical(0)
+        return self.questions.expected(name) if self.ever_adds_to(name) else canonical(0)
 
     @functools.cached_property
     def _length(self) -> Odds:
@@ -274,7 +280,7 @@ class SolvedOutcomes(Outcomes):
         if name not in self._odds:
             self._odds[name] = None
             with contextlib.suppress(RuleError, TooLarge):  # a loop can keep changing it
-                moves = self.moves(name)
+                moves = self.ever_adds_to(name)
                 self._odds[name] = self._total(name) if moves else Distribution({0: 1})
         return self._odds[name]
 

@@ -1,9 +1,11 @@
-"""The ways in which a playtest plays a rule: best, at random, or with options barred or forced."""
+"""The ways to play a rule in a playtest: best, at random, without an option, or always with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rpgrules.rule.words import Option, Taken
+
+MenusByDecision = Mapping[str, Sequence[tuple[Option, ...]]]
 
 
 class WayToPlay(NamedTuple):
@@ -20,6 +22,15 @@ class WayToPlay(NamedTuple):
         """Those of a choice's options, given as `key_of` has them, that may be taken."""
         left = [x for x in options if Taken(decision, x) not in self.barred] or list(options)
         return [x for x in left if Taken(decision, x) in self.always] or left
+
+    def ruled_out(self, menus: MenusByDecision) -> frozenset[tuple[Taken, object]]:
+        """Each option that may not be taken, with the menu where that is so."""
+        return frozenset(
+            (Taken(name, option), menu)
+            for name in {key.decision for key in self.barred | self.always}
+            for menu in menus[name]
+            for option in set(menu).difference(self.allowed(name, menu))
+        )
 
 
 BEST, RANDOM = WayToPlay(), WayToPlay(random=True)

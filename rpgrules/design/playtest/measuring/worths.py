@@ -19,7 +19,7 @@ class Worth:
     """The sets of options in which it has a rival."""
     everywhere: bool
     """Whether its decision always offers it."""
-    forced: bool
+    sometimes_alone: bool
     """Whether it is sometimes the only option, and so cannot be barred."""
     loss_without: Figure | None
     loss_always: Figure | None
@@ -30,18 +30,19 @@ class Worth:
 
 
 def worth_of(measured: MeasuredGame, key: Taken) -> Worth:
-    without, forcing = measured.loss(barring(key)), measured.loss(always(key))
+    """A `loss` compares two `figure`s. A solved game gets each from `SolvedGame._work_out`."""
+    without, always_taken = measured.loss(barring(key)), measured.loss(always(key))
     # As dicts, since dice on offer refuse to be compared with a number.
     menus = list(map(dict.fromkeys, measured.menus[key.decision]))
     return Worth(
         key,
         menus=[menu for menu in menus if key.option in menu and len(menu) > 1],
         everywhere=all(key.option in menu for menu in menus),
-        forced={key.option: None} in menus,
+        sometimes_alone={key.option: None} in menus,
         loss_without=without,
-        loss_always=forcing,
-        dominant=measured.free(forcing) and measured.costly(without),
-        useless=measured.free(without) and measured.costly(forcing),
+        loss_always=always_taken,
+        dominant=measured.free(always_taken) and measured.costly(without),
+        useless=measured.free(without) and measured.costly(always_taken),
     )
 
 

@@ -41,17 +41,17 @@ def options(verdict: Verdict) -> Iterator[Block]:
     def row(worth: Worth, label: str) -> list[str]:
         share, without = measured.taken(worth.key), gets(measured, barring(worth.key))
         taken = "no best play" if share is None else wording.chance(share)
-        note = " (see below)" if worth.forced else ""
+        note = " (see below)" if worth.sometimes_alone else ""
         return [label, taken, without + note, gets(measured, always(worth.key))]
 
     for name, group in itertools.groupby(shown, lambda each: each.key.decision):
         own, whose = list(group), " (the opponent)" if name in measured.goal.against else ""
         heading = [f"At {quoted(name)}{whose}", "Taken", "Without it", "Always"]
         yield TextTable([heading, *map(row, own, labels([each.key.option for each in own]))])
-    forced = [each.key for each in shown if each.forced]
-    if forced:
+    alone = [each.key for each in shown if each.sometimes_alone]
+    if alone:
         yield Paragraph(
-            f"Sometimes the only option is {wording.options_at(forced, 'or')}. It cannot be barred "
+            f"Sometimes the only option is {wording.options_at(alone, 'or')}. It cannot be barred "
             'there, so play "without it" still takes it then, and those turns count as taken.'
         )
     if len(worths) > len(shown):

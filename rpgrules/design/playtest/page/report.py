@@ -13,7 +13,13 @@ from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
-from rpgrules.design.playtest.page import choices, how_games_go, numbers_to_turn, summary
+from rpgrules.design.playtest.page import (
+    choices,
+    findings_section,
+    how_games_go,
+    numbers_to_turn,
+    summary,
+)
 from rpgrules.design.playtest.wording import quoted
 from rpgrules.rule.words import name_of
 from rpgrules.views.document import Block, Document, Heading
@@ -61,9 +67,9 @@ class Report(Document):
             summary.opening(verdict),
             summary.terms([verdict]),
             Heading("Findings"),
-            *summary.findings(verdict, self._varied),
+            *findings_section.findings(verdict, self._varied),
             *body,
-            *summary.bounds([verdict]),
+            *summary.cannot_judge([verdict]),
         ]
 
     @property

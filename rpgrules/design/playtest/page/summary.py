@@ -1,24 +1,19 @@
-"""The parts of the page that sum up: its opening, its terms, the findings and the limits."""
+"""The parts of the page that sum up: its opening, its terms, and what it cannot judge."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from rpgrules.common.exact import canonical
 from rpgrules.common.text import decimal, steps_in_words
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.finding import (
-    DIFFICULTY,
-    FOREGONE,
-    KINDS,
-    SURE_CHECKS,
     Finding,
 )
 from rpgrules.design.playtest.findings.verdict import Verdict
-from rpgrules.design.playtest.fixes import Varied
 from rpgrules.design.playtest.measuring.figures import size_of
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, barring
 from rpgrules.design.playtest.measuring.worths import own_worths
+from rpgrules.design.playtest.page.findings_section import worth_saying
 from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
 from rpgrules.plan_advice import SIGHT, on_taking_turns
 from rpgrules.rule.words import End
@@ -27,8 +22,6 @@ from rpgrules.views.document import Block, Heading, Items, Paragraph
 _IN_THE_OPENING = 3  # findings, or endings
 OUTCOMES, SKILL = "How a game goes", "Skill against luck"
 """The headings of two sections that the opening draws on."""
-_IN_FULL = 4  # findings of one kind
-FLAW, SOUND = "rpg-flaw", "rpg-flaw rpg-sound"
 _METHODS = {
     "exact": "The figures are exact.",
     "floats": "The figures were worked out in floats, to six digits.",
@@ -74,7 +67,7 @@ def _described(verdict: Verdict) -> str:
 
 
 def _main_point(verdict: Verdict) -> str:
-    gists = _gists(_shown(verdict))
+    gists = _gists(worth_saying(verdict))
     more = gists[_IN_THE_OPENING:]
     if more:
         gists[_IN_THE_OPENING:] = [f"there {'are' if more[1:] else 'is'} {len(more)} more below"]
@@ -99,16 +92,8 @@ def _gists(shown: Sequence[Finding]) -> list[str]:
     return gists
 
 
-def _shown(verdict: Verdict) -> list[Finding]:
-    """That a foregone ending is also too easy or too hard goes without saying."""
-    if verdict.measured.goal.ending is None:
-        return verdict.findings
-    foregone = [x.subject for x in verdict.findings if x.kind in FOREGONE]
-    return [x for x in verdict.findings if not (x.kind in DIFFICULTY and x.subject in foregone)]
-
-
 def _first_thing_to_do(verdict: Verdict) -> str:
-    shown = sorted(_shown(verdict), key=lambda each: each.fix is None)
+    shown = sorted(worth_saying(verdict), key=lambda each: each.fix is None)
     if shown:
         return shown[0].remedy
     if not verdict.measured.has_goal:
@@ -188,52 +173,12 @@ def _deciders(versions: Sequence[MeasuredGame]) -> Iterator[str]:
         yield f"One player decides {both} {listing(ours)}, with no opponent, and sees {sight}."
     elif ours:
         yield f"One player decides {ours[0]}, and sees {sight}."
-    others = [quoted(x.result) for x in versions[-1].endings if x != goal.ending]
+    others = [quoted(x.result) for x in versions[-1].possible_endings if x != goal.ending]
     if goal.against and goal.ending and others[1:]:
         yield f"To both sides, {listing(others)} are all the same."
 
 
-def findings(verdict: Verdict, varied: Varied | None = None) -> Iterator[Block]:
-    shown, rest = list[Finding](), dict[str, list[Finding]]()
-    for finding in _shown(verdict):
-        alike = sum(each.kind == finding.kind for each in shown)
-        (shown if alike < _IN_FULL else rest.setdefault(finding.kind, [])).append(finding)
-    for _, group in itertools.groupby(shown, _paragraph):
-        first, *others = group
-        more = [*(each.what for each in others), f"To try: {first.remedy}"]
-        yield Paragraph(first.what, sentence(first.lead or first.kind), FLAW, more)
-    for others in rest.values():
-        yield Paragraph(sentence(listing(x.gist for x in others)), "And more.", FLAW)
-    if varied and any(each.fix is None for each in shown):
-        yield Paragraph(_searched(varied, shown))
-    if not shown and not verdict.way_out:
-        lead = "None in the parts that were checked." if verdict.left_out else "None."
-        kinds = [KINDS[x] for x in verdict.checked if x not in SURE_CHECKS]  # not all are seen
-        text = f"There is no sign of {listing(kinds or ['anything'], 'or')}."
-        if verdict.measured.runs:
-            text += " A flaw is named only where the sample settles it."
-        yield Paragraph(text, lead, SOUND)
-    for lead, what, remedy, _, sound in verdict.remarks[: wording.ROWS]:
-        more = [f"To try: {remedy}"] if remedy else []
-        yield Paragraph(what, sentence(lead), SOUND if sound else "", more)
-
-
-def _paragraph(finding: Finding) -> object:
-    """Things that never happen share one, unless they have a fix."""
-    return finding.lead if finding.kind == "never happens" and not finding.fix else finding
-
-
-def _searched(varied: Varied, shown: Sequence[Finding]) -> str:
-    which = "the other findings" if any(each.fix for each in shown) else "a finding"
-    pairs = ""
-    if 0 < varied.pairs == varied.pairs_tried:
-        pairs = ", alone or in pairs,"
-    elif varied.pairs_tried:
-        pairs = f", alone or in the nearest {varied.pairs_tried:,} of {varied.pairs:,} pairs,"
-    return f"None of the values tried{pairs} removes {which} without bringing a new one."
-
-
-def bounds(verdicts: Sequence[Verdict]) -> Iterator[Block]:
+def cannot_judge(verdicts: Sequence[Verdict]) -> Iterator[Block]:
     yield Heading("What this page cannot judge")
     names = (wording.state_name(each.measured, each.measured.game.start) for each in verdicts)
     starts = "; or ".join(dict.fromkeys(names))

@@ -13,7 +13,7 @@ from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
-from rpgrules.design.playtest.page import summary
+from rpgrules.design.playtest.page import findings_section, summary
 from rpgrules.design.playtest.page.report import Report
 from rpgrules.design.playtest.wording import ROWS, chance, gets, listing, number, quoted, sentence
 from rpgrules.views.document import Block, Document, Heading, Items, Paragraph, TextTable
@@ -56,8 +56,8 @@ class Versions(Document):
             summary.terms(list(verdicts.values())),
             table,
             Heading(f"Findings in {last}"),
-            *summary.findings(latest),
-            *summary.bounds(list(verdicts.values())),
+            *findings_section.findings(latest),
+            *summary.cannot_judge(list(verdicts.values())),
         ]
 
 
@@ -97,9 +97,11 @@ def _came_and_went(before: Verdict, after: Verdict) -> Iterator[Block]:
     gone, new = only_in(before, after), only_in(after, before)
     if gone:
         found = "no longer found" if after.measured.runs else "no longer true"
-        yield Paragraph(f"It is {found} that {listing(gone, 'or that')}.", "Gone.", summary.SOUND)
+        yield Paragraph(
+            f"It is {found} that {listing(gone, 'or that')}.", "Gone.", findings_section.SOUND
+        )
     if new:
-        yield Paragraph(f"Now {listing(new)}.", "New.", summary.FLAW)
+        yield Paragraph(f"Now {listing(new)}.", "New.", findings_section.FLAW)
     if not gone and not new:
         yield Paragraph("No finding came or went.")
 
