@@ -116,6 +116,25 @@ def test_a_planted_flaw_is_found_and_the_plan_can_be_followed():
     assert "the best play found" in text(report)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("dice", "doubt"),
+    [
+        (["d4", "d20"], '"d20" at "weapon" may always be right'),
+        (["d4", "d20", "1d20"], '"d4" at "weapon" may never be needed'),
+    ],
+)
+def test_a_flaw_that_a_small_sample_cannot_settle_is_not_denied(dice, doubt):
+    def duel(left, table):
+        die = table.choose("weapon", dice)
+        return End("lost") if not table.check(die, 3) else left - 1 if left else End("won")
+
+    assert playtest(Game(duel, 2), ending="won").findings
+    report = playtest(Game(duel, 2), ending="won", runs=200)
+    assert not report.findings
+    assert doubt in text(report) and "no sign of" not in text(report)
+
+
 def test_the_method_goes_by_size_and_the_page_says_why():
     assert playtest(climb()).method == "exact"
     assert playtest(climb(exact=False)).method == "floats"

@@ -13,6 +13,7 @@ from rpgrules.design.playtest.findings.finding import (
 )
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.fixes import Varied
+from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.wording import listing, sentence
 from rpgrules.views.document import Block, Paragraph
 
@@ -42,15 +43,38 @@ def findings(verdict: Verdict, varied: Varied | None = None) -> Iterator[Block]:
     if varied and any(each.fix is None for each in shown):
         yield Paragraph(_searched(varied, shown))
     if not shown and not verdict.way_out:
-        lead = "None in the parts that were checked." if verdict.left_out else "None."
-        kinds = [KINDS[x] for x in verdict.checked if x not in SURE_CHECKS]  # not all are seen
-        text = f"There is no sign of {listing(kinds or ['anything'], 'or')}."
-        if verdict.measured.runs:
-            text += " A flaw is named only where the sample settles it."
-        yield Paragraph(text, lead, SOUND)
+        yield _none_found(verdict)
     for lead, what, remedy, _, sound in verdict.remarks[: wording.ROWS]:
         more = [f"To try: {remedy}"] if remedy else []
         yield Paragraph(what, sentence(lead), SOUND if sound else "", more)
+
+
+def _none_found(verdict: Verdict) -> Paragraph:
+    """A sample may hint at a flaw that it cannot settle, so it claims less."""
+    lead = "None in the parts that were checked." if verdict.left_out else "None."
+    kinds = [KINDS[x] for x in verdict.checked if x not in SURE_CHECKS]  # not all are seen
+    sought = listing(kinds or ["anything"], "or")
+    if not verdict.measured.runs:
+        return Paragraph(f"There is no sign of {sought}.", lead, SOUND)
+    text = f"The sample does not prove that there is {sought}."
+    doubts = list(itertools.islice(_doubts(verdict), _IN_FULL))
+    if doubts:
+        text += f" But {listing(doubts)}. More runs may settle that."
+    return Paragraph(text, lead, SOUND)
+
+
+def _doubts(verdict: Verdict) -> Iterator[str]:
+    """Options with one loss that counts, and one that the sample leaves open."""
+    measured = verdict.measured
+
+    def is_open(loss: Figure | None) -> bool:
+        return not measured.free(loss) and not measured.costly(loss)
+
+    for worth in verdict.worths:
+        if is_open(worth.loss_always) and measured.costly(worth.loss_without):
+            yield f"{wording.options_at([worth.key])} may always be right"
+        elif is_open(worth.loss_without) and measured.costly(worth.loss_always):
+            yield f"{wording.options_at([worth.key])} may never be needed"
 
 
 def _paragraph(finding: Finding) -> object:
