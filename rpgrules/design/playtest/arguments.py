@@ -1,7 +1,7 @@
 """Reads what the designer asks of `playtest`, and names any slip."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from rpgrules.common import checks
@@ -10,7 +10,7 @@ from rpgrules.common.text import brief
 from rpgrules.game import Game
 from rpgrules.solve.best.goals import NO_ENDING, Goal, read_goal
 
-GOALS = (
+_GOALS = (
     'playtest(game, "hits"), playtest(game, ending="won"), or with weights, '
     'playtest(game, {"loot": 1, End("dead"): -20})'
 )
@@ -29,12 +29,20 @@ class Question(NamedTuple):
     runs: int | None = None
     seed: Any = 0
 
+    def check_goal_for(self, decisions: Collection[str]) -> None:
+        """Refuse to judge choices with no goal."""
+        if decisions and not self.goal.weights:
+            raise TypeError(
+                f"The player chooses {next(iter(decisions))!r}, so playtest needs to know what "
+                f"they play for: {_GOALS}"
+            )
+
 
 def goal(name: Any, minimize: bool, ending: Any, at_least: Number, against: Any) -> Goal:
     if name is None and ending is NO_ENDING and at_least is None and not (against or minimize):
         return Goal()
     if (name is None) == (ending is NO_ENDING):
-        raise TypeError(f"playtest takes one goal: {GOALS}")
+        raise TypeError(f"playtest takes one goal: {_GOALS}")
     return read_goal(name, minimize, ending, at_least, against)
 
 
@@ -73,7 +81,7 @@ def _want(want: Any, goal: Goal) -> tuple[Number, Number] | None:
 
 def _in_terms_of(goal: Goal, name: str, value: Any, low: int | None = None) -> Number:
     if not goal.weights:
-        raise TypeError(f"{name} is in terms of a goal, so give one: {GOALS}")
+        raise TypeError(f"{name} is in terms of a goal, so give one: {_GOALS}")
     number = checks.number(name, value, low)
     if goal.is_chance and not 0 <= number <= 1:
         raise ValueError(

@@ -1,6 +1,6 @@
 """What only follows from the goal, and what best play leans on because the goal ignores it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rpgrules.design.playtest.findings.finding import Remark
 from rpgrules.design.playtest.measuring.figures import Figure
@@ -12,12 +12,12 @@ from rpgrules.rule.words import End, Taken
 from rpgrules.solve.best.goals import Goal
 
 
-def way_out(measured: MeasuredGame) -> Remark | None:
+def way_out(measured: MeasuredGame, worths: Sequence[Worth]) -> Remark | None:
     """Where the goal is met for certain by stopping, and what the rule is about is left undone."""
     goal, best = measured.goal, measured.figure()
     if goal.ending is None or best is None or best.value != (goal.sign > 0):
         return None
-    for worth in own_worths(measured):
+    for worth in own_worths(measured, worths):
         end = measured.stops(worth.key)
         meets = end is not None and (end == goal.ending) == (goal.sign > 0)
         forgone = _forgone(measured, end) if meets and measured.free(worth.loss_always) else None
@@ -48,13 +48,13 @@ def is_an_exit(measured: MeasuredGame, worth: Worth) -> bool:
     return len(endings) > 1 and worth.useless and measured.stops(worth.key) in endings
 
 
-def blind_spots(measured: MeasuredGame) -> Iterator[Remark]:
+def blind_spots(measured: MeasuredGame, worths: Sequence[Worth]) -> Iterator[Remark]:
     tallies, endings = _ignored(measured)
     for end in endings if measured.own_decisions and measured.goal.ending is None else ():
         share = measured.outcomes().endings().get(end.result)
         if share and share.beyond(1 / 2) and _could_avoid(measured, end, share):
             yield _runs_into(measured, end, share)
-    for worth in own_worths(measured):
+    for worth in own_worths(measured, worths):
         if is_an_exit(measured, worth):
             yield _exit(measured, worth.key, endings)
         elif tallies and measured.costly(worth.loss_without):
@@ -98,7 +98,7 @@ def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
         return False
     if measured.runs:
         return True
-    if any(measured.stops(each.key) == end for each in own_worths(measured)):
+    if any(measured.stops(key) == end for key in measured.own_options()):
         return False
     avoiding = Goal(Goal.of(end).weights, sign=-1, against=measured.goal.against)
     least = measured.again(measured.game, goal=avoiding).figure()

@@ -13,7 +13,7 @@ from rpgrules.design.playtest.findings.goal_blind_spots import is_an_exit
 from rpgrules.design.playtest.measuring.figures import Figure, size_of
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import BEST, RANDOM, WayToPlay, always, barring
-from rpgrules.design.playtest.measuring.worths import Worth, worth_of
+from rpgrules.design.playtest.measuring.worths import Worth
 from rpgrules.design.playtest.wording import (
     amount,
     change,
@@ -28,12 +28,12 @@ from rpgrules.rule.words import Taken
 Said = Iterator[Finding | Remark]
 
 
-def of_options(measured: MeasuredGame) -> Said:
+def of_options(measured: MeasuredGame, every: Sequence[Worth]) -> Said:
     """Each decision by itself, and then what was found, tried together."""
     dominant: list[Worth] = []
     useless: list[Worth] = []
     for name, menus in measured.menus.items():
-        worths = [worth_of(measured, key) for key in measured.options(name)]
+        worths = [each for each in every if each.key.decision == name]
         rivals = [x for x in worths if x.menus and not is_an_exit(measured, x)]
         free = [x for x in rivals if measured.free(x.loss_always)]
         if not any(len({x.key.option for x in rivals} & set(menu)) > 1 for menu in menus):
@@ -54,7 +54,7 @@ def of_options(measured: MeasuredGame) -> Said:
             if stand_ins:
                 yield _each_spare(measured, name, stand_ins)
     for theirs in False, True:
-        own = [x.key for x in dominant if (x.key.decision in measured.goal.against) == theirs]
+        own = [x for x in dominant if (x.key.decision in measured.goal.against) == theirs]
         yield from _dominant_together(measured, own)
         alike = [x for x in useless if (x.key.decision in measured.goal.against) == theirs]
         yield from (_useless(measured, each, alike) for each in alike)
@@ -141,8 +141,9 @@ def _empty(measured: MeasuredGame, name: str, worths: Sequence[Worth]) -> Findin
     return Finding("empty choice", name, claim, what, remedy)
 
 
-def _dominant_together(measured: MeasuredGame, keys: Sequence[Taken]) -> Said:
+def _dominant_together(measured: MeasuredGame, worths: Sequence[Worth]) -> Said:
     """Options that can each be taken every time may stand in for each other."""
+    keys = [each.key for each in worths]
 
     def clash(some: Sequence[Taken]) -> bool:
         return len(some) > 1 and not measured.free(measured.loss(always(*some)))
@@ -152,7 +153,7 @@ def _dominant_together(measured: MeasuredGame, keys: Sequence[Taken]) -> Said:
         in_pairs = {x for pair in itertools.combinations(keys, 2) if clash(pair) for x in pair}
         rest = [x for x in keys if x not in in_pairs]
         clashing = list(keys) if clash(rest) else [x for x in keys if x in in_pairs]
-    yield from (_dominant(measured, worth_of(measured, x)) for x in keys if x not in set(clashing))
+    yield from (_dominant(measured, x) for x in worths if x.key not in set(clashing))
     if clashing and measured.costly(measured.loss(always(*clashing))):
         yield Remark(
             "stand-ins",
@@ -234,7 +235,9 @@ def _strengthen(measured: MeasuredGame, worth: Worth) -> str:
 
 def _closest_call(measured: MeasuredGame, key: Taken) -> tuple[Number, str] | None:
     """The least that the option is behind where best play meets it, and where; unless it ties."""
-    rows = [(x.facts, x.advice) for x in measured.advice[0] if x.facts["decision"] == key.decision]
+    rows = [
+        (x.facts, x.advice) for x in measured.advice.rows if x.facts["decision"] == key.decision
+    ]
     calls = [
         (abs(advice.values[key_of(advice.best[0])] - advice.values[key.option]), facts)
         for facts, advice in rows

@@ -13,7 +13,6 @@ from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, WayToPlay, barring
-from rpgrules.design.playtest.measuring.worths import own_worths
 from rpgrules.design.playtest.wording import chance, gets, listing, quoted, sentence, with_best_play
 from rpgrules.rule.words import End
 from rpgrules.solve.best.goals import Goal
@@ -157,7 +156,8 @@ def _rebalance(measured: MeasuredGame, easy: bool, line: Number) -> str:
 
     if too_good(RANDOM):
         return f"even random play gets {gets(measured, RANDOM)}, so {adjust}"
-    losses = {x.key: x.loss_without.value for x in own_worths(measured) if x.loss_without}
+    without = {key: measured.loss(barring(key)) for key in measured.own_options()}
+    losses = {key: loss.value for key, loss in without.items() if loss}
     main = max(losses, key=losses.__getitem__, default=None)
     if main is None or too_good(barring(main)):
         return f"no one option is the cause, so {adjust}"

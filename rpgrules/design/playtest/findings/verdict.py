@@ -31,9 +31,8 @@ CHECKS: dict[Check, tuple[str, ...]] = {
     results.difficulty: DIFFICULTY,
     sure_checks: SURE_CHECKS,
     results.burst: ("burst",),
-    of_options: (*OF_AN_OPTION, "empty choice"),
 }
-"""Each with the kinds of finding that it looks for."""
+"""Those that need no worths, each with the kinds of finding that it looks for."""
 
 
 @dataclass
@@ -66,7 +65,7 @@ def verdict_on(measured: MeasuredGame) -> Verdict:
     verdict, said = Verdict(measured), list[Finding | Remark]()
     with verdict.part("the worth of each option"):
         verdict.worths = all_worths(measured)
-        verdict.way_out = way_out(measured)
+        verdict.way_out = way_out(measured, verdict.worths)
     for check in _checks(verdict):
         with verdict.part(f"the check for {KINDS[CHECKS[check][0]]}"):
             said += check(measured)
@@ -74,8 +73,11 @@ def verdict_on(measured: MeasuredGame) -> Verdict:
     if verdict.way_out:
         said.append(verdict.way_out)
     elif verdict.worths and measured.has_best:
+        with verdict.part(f"the check for {KINDS['dominant option']}"):
+            said += of_options(measured, verdict.worths)
+            verdict.checked += [*OF_AN_OPTION, "empty choice"]
         with verdict.part("what the goal ignores"):
-            said += blind_spots(measured)
+            said += blind_spots(measured, verdict.worths)
     if any(x.kind in FOREGONE for x in said if isinstance(x, Finding)):
         said = list(map(_as_a_cause, said))
     verdict.findings = sorted((x for x in said if isinstance(x, Finding)), key=_rank)
@@ -101,8 +103,6 @@ def _checks(verdict: Verdict) -> Iterator[Check]:
     with verdict.part(f"the check for {KINDS['burst']}"):
         if results.has_a_pace(measured):
             yield results.burst
-    if verdict.worths:
-        yield of_options
 
 
 def _as_a_cause(said: Finding | Remark) -> Finding | Remark:

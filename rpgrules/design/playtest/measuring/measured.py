@@ -10,11 +10,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from rpgrules.advice import AdviceRow
 from rpgrules.common.exact import Number, canonical
-from rpgrules.design.playtest.arguments import GOALS, Question
+from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure, difference
 from rpgrules.design.playtest.measuring.ways_to_play import BEST, MenusByDecision, WayToPlay
 from rpgrules.game import Game
@@ -38,6 +38,13 @@ class Unfinished(Enum):
 
 STOPPED = Unfinished.STOPPED
 """The result of play that has run out of steps."""
+
+
+class ListedAdvice(NamedTuple):
+    """The first of the decisions that best play meets, and whether those are all."""
+
+    rows: list[AdviceRow]
+    complete: bool
 
 
 class Outcomes(ABC):
@@ -105,14 +112,6 @@ class MeasuredGame(ABC):
             raise ValueError("steps must be 1 or more, for there to be anything to playtest")
         self._plays: dict[object, WayToPlay] = {(False, frozenset()): BEST}
         self._figures: dict[WayToPlay, Figure | None] = {}
-        self._losses: dict[tuple[WayToPlay, WayToPlay], Figure | None] = {}
-
-    def _check_goal(self) -> None:
-        if self.menus and not self.has_goal:
-            raise TypeError(
-                f"The player chooses {next(iter(self.menus))!r}, so playtest needs to know what "
-                f"they play for: {GOALS}"
-            )
 
     # What each method supplies
 
@@ -203,10 +202,8 @@ class MeasuredGame(ABC):
 
     def loss(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
         """What the side that is restricted loses by `play`, against `other`."""
-        if (play, other) not in self._losses:
-            gap = self.gap(play, other)
-            self._losses[play, other] = gap and gap.times(-self._side(play))
-        return self._losses[play, other]
+        gap = self.gap(play, other)
+        return gap and gap.times(-self._side(play))
 
     def _side(self, play: WayToPlay) -> int:
         """1 if the side that is restricted wants a high score, or else -1."""
@@ -231,6 +228,9 @@ class MeasuredGame(ABC):
         keys = dict.fromkeys(Taken(name, option) for name, menu in menus for option in menu)
         return [key for key in keys if decision in (None, key.decision)]
 
+    def own_options(self) -> list[Taken]:
+        return [key for key in self.options() if key.decision not in self.goal.against]
+
     def taken(self, option: Taken) -> Figure | None:
         """An option's share of the times that best play comes to its decision."""
         among = self.options(option.decision)
@@ -250,16 +250,16 @@ class MeasuredGame(ABC):
         return mixing(self.solution) if isinstance(self.solution, MixedPlay) else ()
 
     @functools.cached_property
-    def advice(self) -> tuple[list[AdviceRow], bool]:
-        """The first of the decisions that best play meets, and whether those are all."""
+    def advice(self) -> ListedAdvice:
         if self.solution is None or not self.menus:
-            return [], False
+            return ListedAdvice([], complete=False)
         rows = rows_of(self.solution, everywhere=False, finely=True)
-        return list(itertools.islice(rows, _ADVICE)), next(rows, None) is None
+        first = list(itertools.islice(rows, _ADVICE))
+        return ListedAdvice(first, complete=next(rows, None) is None)
 
     @property
     def has_ties(self) -> bool:
-        return any(len(row.advice.best) > 1 for row in self.advice[0])
+        return any(len(row.advice.best) > 1 for row in self.advice.rows)
 
 
 def steps_of(game: Game, question: Question) -> int | None:

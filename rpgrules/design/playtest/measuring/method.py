@@ -5,17 +5,17 @@ import importlib.util
 from collections.abc import Sequence
 
 from rpgrules.common.limits import TooLarge
+from rpgrules.common.progress import progress
 from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.measured import MeasuredGame, steps_of
 from rpgrules.design.playtest.measuring.solved import LOOP_PASSES, SolvedGame
-from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
-from rpgrules.design.playtest.measuring.worths import all_worths
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
 from rpgrules.game import Game
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.precision import Imprecise
 
-_FINDING = 8  # seconds' worth of work, to find a game's states
+_SECONDS_TO_FIND_STATES = 8  # as counted work
 _IN_FRACTIONS, _IN_FLOATS = 5e9, 30e9  # basic operations, to solve it in every way to play
 _FLOAT_MOVE = 5  # one transition, on arrays
 _EXACT_STATES = 5_000  # with more and no `steps`, the fractions get too long
@@ -92,15 +92,21 @@ def _sampled(games: Sequence[Game], question: Question, why: str) -> list[Measur
 
 
 def _in_full(games: Sequence[Game], question: Question, exact: bool) -> list[SolvedGame]:
-    """With the main figures worked out now, while TooLarge can still lead to another method."""
     found = [SolvedGame(game, question, exact) for game in games]
     for solved in found:
-        all_worths(solved)
-        solved.figure(RANDOM)
-        solved.outcomes().endings()
-        for name in solved.tally_names:
-            solved.outcomes().mean(name)
+        _work_out_main_figures(solved)
     return found
+
+
+def _work_out_main_figures(solved: SolvedGame) -> None:
+    """Now, while a TooLarge can still lead to another method. The game keeps them for later."""
+    for key in progress(solved.options(), "Weighing options"):
+        solved.figure(barring(key))
+        solved.figure(always(key))
+    solved.figure(RANDOM)
+    solved.outcomes().endings()
+    for name in solved.tally_names:
+        solved.outcomes().mean(name)
 
 
 def _check_unshown(measured: MeasuredGame) -> None:
@@ -119,10 +125,10 @@ def _check_unshown(measured: MeasuredGame) -> None:
 
 
 def _find_states(games: Sequence[Game], question: Question) -> bool:
-    """Here a rule is first run, as `rpgrules.model` describes. False if it is too much work."""
+    """Here a rule is first run, by `RuleModel.try_to_reach`. False if it is too much work."""
     for game in games:
         depth = game.model.depth(steps_of(game, question))
-        if not game.model.try_to_reach(depth, _FINDING):
+        if not game.model.try_to_reach(depth, _SECONDS_TO_FIND_STATES):
             return False
     return True
 

@@ -72,7 +72,7 @@ class SampledGame(MeasuredGame):
         small = not model.rolls_dice() and model.try_to_reach(model.depth(self.steps), 0.1)
         self.rolls_dice = not small or model.rolls_dice()
         self._pilot(at_random)
-        self._check_goal()
+        question.check_goal_for(self.menus)
         if self.menus:
             self._learn()
         self.runs = question.runs or self._affordable()

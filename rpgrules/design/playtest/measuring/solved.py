@@ -51,7 +51,7 @@ class SolvedGame(MeasuredGame):
 
     def __init__(self, game: Game, question: Question, exact: bool, checking: bool = True) -> None:
         super().__init__(game, question)
-        explore_for(game.model, self.goal, self.steps, exact)  # unless its states are all found
+        explore_for(game.model, self.goal, self.steps, exact)  # only `again` leaves any to find
         if checking:
             game.check_names(self.goal)
         self.mdp, self.exact = Mdp(game.model, self.goal, self.steps), exact
@@ -64,7 +64,7 @@ class SolvedGame(MeasuredGame):
             self.why = "Play that loops while the sides guess seldom has exact fractions."
         self.method = "exact" if self.exact else "floats"
         self._take_stock()
-        self._check_goal()
+        question.check_goal_for(self.menus)
         self._outcomes: dict[WayToPlay, SolvedOutcomes] = {}
         self.endless: Unbounded | Unsettled | None = None
         """Why there is no best play, if there is none."""
@@ -102,7 +102,11 @@ class SolvedGame(MeasuredGame):
         if play == BEST:
             return True
         lost = play.ruled_out(self.menus) if self.has_best and not self.mdp.opposed else ()
-        return bool(lost) and not any(self.outcomes().ever_adds_to(option) for option, _ in lost)
+        return bool(lost) and not any(self._best_games.ever_adds_to(option) for option, _ in lost)
+
+    @functools.cached_property
+    def _best_games(self) -> "SolvedOutcomes":
+        return self._games(BEST, self.solution)
 
     def _solve(self, play: WayToPlay) -> BestPlay | MixedPlay | None:
         """None where play can go on for ever, and has no best value."""
@@ -154,11 +158,15 @@ class SolvedGame(MeasuredGame):
 
     def outcomes(self, play: WayToPlay = BEST) -> "SolvedOutcomes":
         play = self._first_like(play)
+        if play == BEST:
+            return self._best_games
         if play not in self._outcomes:
-            solved = self.solution if play == BEST else self._solve(play)
-            mdp = solved.mdp if solved else self._mdp(play)
-            self._outcomes[play] = SolvedOutcomes(mdp, solved or AtRandom(), self.exact)
+            self._outcomes[play] = self._games(play, self._solve(play))
         return self._outcomes[play]
+
+    def _games(self, play: WayToPlay, solved: BestPlay | MixedPlay | None) -> "SolvedOutcomes":
+        mdp = solved.mdp if solved else self._mdp(play)
+        return SolvedOutcomes(mdp, solved or AtRandom(), self.exact)
 
     def again(self, game: Game, **changes: Any) -> Self:
         return type(self)(game, self.question._replace(**changes), self.exact, checking=False)

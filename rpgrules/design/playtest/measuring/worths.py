@@ -1,7 +1,7 @@
 """What each option is worth: play once without it, and once always taking it, and see the loss."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from rpgrules.common.progress import progress
 from rpgrules.design.playtest.measuring.figures import Figure
@@ -47,11 +47,10 @@ def worth_of(measured: MeasuredGame, key: Taken) -> Worth:
 
 
 def all_worths(measured: MeasuredGame) -> list[Worth]:
-    """The first call is most of a playtest's work. The game keeps its losses for the next."""
+    """The figures behind these are most of a playtest's work."""
     return [worth_of(measured, key) for key in progress(measured.options(), "Weighing options")]
 
 
-def own_worths(measured: MeasuredGame) -> list[Worth]:
+def own_worths(measured: MeasuredGame, worths: Iterable[Worth]) -> list[Worth]:
     """Those of the player's options, without the opponent's."""
-    own = measured.own_decisions
-    return [each for each in all_worths(measured) if each.key.decision in own]
+    return [each for each in worths if each.key.decision not in measured.goal.against]

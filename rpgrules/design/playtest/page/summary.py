@@ -95,7 +95,7 @@ def _gists(shown: Sequence[Finding]) -> list[str]:
 def _first_thing_to_do(verdict: Verdict) -> str:
     shown = sorted(worth_saying(verdict), key=lambda each: each.fix is None)
     if shown:
-        return shown[0].remedy
+        return shown[0].remedy  # worded when it is first read, which may take a solve
     if not verdict.measured.has_goal:
         return "To learn whether it is too easy or too hard, give a goal: an ending, or a tally."
     remedies = (each.remedy for each in verdict.remarks if each.gist and each.remedy)
@@ -110,7 +110,7 @@ def _first_thing_to_do(verdict: Verdict) -> str:
 def _weightiest(verdict: Verdict) -> str:
     """A sentence on the option that the player can least do without, if there is one."""
     measured = verdict.measured
-    ours = own_worths(measured) if verdict.worths and measured.has_best else []
+    ours = own_worths(measured, verdict.worths) if measured.has_best else []
     most = max(ours, key=lambda each: size_of(each.loss_without), default=None)
     if most is None or not measured.costly(most.loss_without):
         return ""
