@@ -62,6 +62,7 @@ class Finding:
 
     @functools.cached_property
     def remedy(self) -> str:
+        """What to try, in words. They are worked out when the page first reads them."""
         return self.to_try if isinstance(self.to_try, str) else self.to_try()
 
     @property

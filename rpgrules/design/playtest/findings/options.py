@@ -185,7 +185,7 @@ def _dominant(measured: MeasuredGame, worth: Worth) -> Finding:
 
     claim = "always right" if loss and loss.is_nothing else "as good as always right"
     name, size = _owned(measured, key), size_of(worth.loss_without)
-    return Finding("dominant option", tuple(key), claim, what, to_try, name, size)
+    return Finding("dominant option", tuple(key), claim, what, to_try, name=name, size=size)
 
 
 def _useless(measured: MeasuredGame, worth: Worth, all_useless: Sequence[Worth]) -> Finding:
@@ -209,7 +209,8 @@ def _useless(measured: MeasuredGame, worth: Worth, all_useless: Sequence[Worth])
     if key.decision not in goal.against and goal.tally and goal.sign > 0 and got and got.value == 0:
         what, size = f"{what} That is a flaw only if it was meant to help.", 0
     claim, to_try = f"{never} worth taking", functools.partial(_strengthen, measured, worth)
-    return Finding("useless option", tuple(key), claim, what, to_try, _owned(measured, key), size)
+    name = _owned(measured, key)
+    return Finding("useless option", tuple(key), claim, what, to_try, name=name, size=size)
 
 
 def _strengthen(measured: MeasuredGame, worth: Worth) -> str:

@@ -53,8 +53,8 @@ class Verdict:
     """Each part that passed a limit, with the reason."""
 
     @contextlib.contextmanager
-    def part(self, name: str) -> Iterator[None]:
-        """Work that is left out if it is too large."""
+    def unless_too_large(self, name: str) -> Iterator[None]:
+        """Around a part of the verdict or its page. If that passes a limit, it is `left_out`."""
         try:
             yield
         except TooLarge as error:
@@ -63,20 +63,20 @@ class Verdict:
 
 def verdict_on(measured: MeasuredGame) -> Verdict:
     verdict, said = Verdict(measured), list[Finding | Remark]()
-    with verdict.part("the worth of each option"):
+    with verdict.unless_too_large("the worth of each option"):
         verdict.worths = all_worths(measured)
         verdict.way_out = way_out(measured, verdict.worths)
     for check in _checks(verdict):
-        with verdict.part(f"the check for {KINDS[CHECKS[check][0]]}"):
+        with verdict.unless_too_large(f"the check for {KINDS[CHECKS[check][0]]}"):
             said += check(measured)
             verdict.checked += CHECKS[check]
     if verdict.way_out:
         said.append(verdict.way_out)
     elif verdict.worths and measured.has_best:
-        with verdict.part(f"the check for {KINDS['dominant option']}"):
+        with verdict.unless_too_large(f"the check for {KINDS['dominant option']}"):
             said += of_options(measured, verdict.worths)
             verdict.checked += [*OF_AN_OPTION, "empty choice"]
-        with verdict.part("what the goal ignores"):
+        with verdict.unless_too_large("what the goal ignores"):
             said += blind_spots(measured, verdict.worths)
     if any(x.kind in FOREGONE for x in said if isinstance(x, Finding)):
         said = list(map(_as_a_cause, said))
@@ -100,7 +100,7 @@ def _checks(verdict: Verdict) -> Iterator[Check]:
         yield results.difficulty
     if not measured.runs:
         yield sure_checks
-    with verdict.part(f"the check for {KINDS['burst']}"):
+    with verdict.unless_too_large(f"the check for {KINDS['burst']}"):
         if results.has_a_pace(measured):
             yield results.burst
 

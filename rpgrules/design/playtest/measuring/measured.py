@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 from rpgrules.advice import AdviceRow
 from rpgrules.common.exact import Number, canonical
 from rpgrules.design.playtest.arguments import Question
-from rpgrules.design.playtest.measuring.figures import Figure, difference
+from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.ways_to_play import BEST, MenusByDecision, WayToPlay
 from rpgrules.game import Game
 from rpgrules.odds.base import Odds
@@ -110,14 +110,20 @@ class MeasuredGame(ABC):
         self.question, self.has_goal = question._replace(steps=self.steps), bool(self.goal.weights)
         if self.steps == 0:
             raise ValueError("steps must be 1 or more, for there to be anything to playtest")
-        self._plays: dict[object, WayToPlay] = {(False, frozenset()): BEST}
-        self._figures: dict[WayToPlay, Figure | None] = {}
 
     # What each method supplies
 
     @abstractmethod
-    def _work_out(self, play: WayToPlay) -> Figure | None:
-        """Solve or sample the game under one way to play. `figure` keeps the result."""
+    def figure(self, play: WayToPlay = BEST) -> Figure | None:
+        """The goal's value."""
+
+    @abstractmethod
+    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
+        """The figure of `play` less that of `other`, on the same dice."""
+
+    @abstractmethod
+    def gain_over(self, other: Self) -> Figure | None:
+        """The same for best play here, and in another version of the rule."""
 
     @abstractmethod
     def outcomes(self, play: WayToPlay = BEST) -> Outcomes: ...
@@ -183,22 +189,7 @@ class MeasuredGame(ABC):
     def certain(self, chance: Figure) -> bool:
         return bool(chance.low >= 1 - self.rare)
 
-    # What each way to play gets
-
-    def figure(self, play: WayToPlay = BEST) -> Figure | None:
-        """The goal's value."""
-        play = self._first_like(play)
-        if play not in self._figures:
-            self._figures[play] = self._work_out(play)
-        return self._figures[play]
-
-    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
-        """The figure of `play` less that of `other`. A sample pairs them on the same dice."""
-        return difference(self.figure(play), self.figure(other))
-
-    def gain_over(self, other: Self) -> Figure | None:
-        """The same for best play here, and in another version of the rule."""
-        return difference(self.figure(), other.figure())
+    # What a way to play loses
 
     def loss(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
         """What the side that is restricted loses by `play`, against `other`."""
@@ -209,11 +200,6 @@ class MeasuredGame(ABC):
         """1 if the side that is restricted wants a high score, or else -1."""
         theirs = any(key.decision in self.goal.against for key in play.barred | play.always)
         return -self.goal.sign if theirs else self.goal.sign
-
-    def _first_like(self, play: WayToPlay) -> WayToPlay:
-        """Plays that leave the same options are one: to bar one of two is to take the other."""
-        likeness = play.random and bool(self.own_decisions), play.ruled_out(self.menus)
-        return self._plays.setdefault(likeness, play)
 
     # The options, and how often best play takes them
 

@@ -18,7 +18,14 @@ from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame, Outcomes
 from rpgrules.design.playtest.measuring.unshown_rolls import needs_memory
-from rpgrules.design.playtest.measuring.ways_to_play import BEST, RANDOM, WayToPlay, always, barring
+from rpgrules.design.playtest.measuring.ways_to_play import (
+    BEST,
+    RANDOM,
+    DistinctWays,
+    WayToPlay,
+    always,
+    barring,
+)
 from rpgrules.game import Game
 from rpgrules.model.name_checks import Met
 from rpgrules.odds.distribution import Distribution
@@ -63,6 +70,7 @@ class SampledGame(MeasuredGame):
         self._task = Task(game.round.turn, model, self.goal, self.steps)
         self._choosers: dict[WayToPlay, LearntPlay] = {}
         self._scores: dict[WayToPlay, Floats] = {}
+        self._figures: dict[WayToPlay, Figure] = {}
         self._outcomes: dict[WayToPlay, SampledOutcomes] = {}
         self._menus: dict[str, dict[tuple[Option, ...], None]] = {}
         named = [x for x, _ in self.goal.weights if not isinstance(x, End)]
@@ -110,6 +118,7 @@ class SampledGame(MeasuredGame):
             if name in self._menus and times > picked:  # the rest had no other option
                 self._menus[name][option,] = None
         self.menus = {name: list(menus) for name, menus in self._menus.items()}
+        self._ways = DistinctWays(self.menus, self.goal.against)
 
     def _play(self, runs: int, seed: Any, chooser: Chooser, counting: bool = False) -> Sample:
         """Sample, and take stock of whatever is new."""
@@ -146,7 +155,7 @@ class SampledGame(MeasuredGame):
         """The distinct plays that bar one option, or always take one."""
         keys = self.options()
         plays = [*map(barring, keys), *map(always, keys)]
-        return [x for x in dict.fromkeys(map(self._first_like, plays)) if x != BEST]
+        return [x for x in dict.fromkeys(map(self._ways.first_like, plays)) if x != BEST]
 
     def _chooser(self, play: WayToPlay) -> Chooser:
         if play == BEST:
@@ -191,7 +200,7 @@ class SampledGame(MeasuredGame):
         return self._play(self._runs_for(play, chooser, self.runs), self._seed, chooser, counting)
 
     def outcomes(self, play: WayToPlay = BEST) -> "SampledOutcomes":
-        play = self._first_like(play)
+        play = self._ways.first_like(play)
         if play not in self._outcomes:
             games = self._sample(play, self._chooser(play), counting=True)
             self._outcomes[play] = SampledOutcomes(self._task, games)
@@ -199,7 +208,7 @@ class SampledGame(MeasuredGame):
 
     def scores(self, play: WayToPlay = BEST) -> Floats:
         """What each game got of the goal. Of a restricted play, nothing more is kept."""
-        play = self._first_like(play)
+        play = self._ways.first_like(play)
         if play not in self._scores:
             if play in (BEST, RANDOM):
                 games = self.outcomes(play).games
@@ -211,8 +220,10 @@ class SampledGame(MeasuredGame):
     def _estimate(self, scores: Floats) -> Figure:
         return _chance_of(scores) if self.goal.is_chance else _mean_of(scores)
 
-    def _work_out(self, play: WayToPlay) -> Figure:
-        return self._estimate(self.scores(play))
+    def figure(self, play: WayToPlay = BEST) -> Figure:
+        if play not in self._figures:
+            self._figures[play] = self._estimate(self.scores(play))
+        return self._figures[play]
 
     def _allowance(self, gap: float) -> float:
         """For what may not have been learnt."""
@@ -224,7 +235,7 @@ class SampledGame(MeasuredGame):
 
     def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure:
         """The intervals of all the options' gaps hold together, 95 times in 100."""
-        if self._first_like(play) == self._first_like(other):
+        if self._ways.first_like(play) == self._ways.first_like(other):
             return Figure(0, 0, 0, self.runs)
         level = 1 - 0.05 / (1 + len(self._restrictions))
         value, low, high, runs = _paired(self.scores(play), self.scores(other), level)

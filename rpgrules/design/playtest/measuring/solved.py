@@ -15,9 +15,9 @@ from rpgrules.common.limits import TooLarge, check_work
 from rpgrules.common.outcomes import NEVER, key_of
 from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
-from rpgrules.design.playtest.measuring.figures import Figure
+from rpgrules.design.playtest.measuring.figures import Figure, difference
 from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame, Outcomes
-from rpgrules.design.playtest.measuring.ways_to_play import BEST, WayToPlay
+from rpgrules.design.playtest.measuring.ways_to_play import BEST, DistinctWays, WayToPlay
 from rpgrules.design.playtest.wording import restriction
 from rpgrules.game import Game, Plan
 from rpgrules.model.graph import Menu, Shape
@@ -65,6 +65,8 @@ class SolvedGame(MeasuredGame):
         self.method = "exact" if self.exact else "floats"
         self._take_stock()
         question.check_goal_for(self.menus)
+        self._ways = DistinctWays(self.menus, self.goal.against)
+        self._figures: dict[WayToPlay, Figure | None] = {}
         self._outcomes: dict[WayToPlay, SolvedOutcomes] = {}
         self.endless: Unbounded | Unsettled | None = None
         """Why there is no best play, if there is none."""
@@ -93,9 +95,19 @@ class SolvedGame(MeasuredGame):
         )
         self.rolls_dice = model.rolls_dice()
 
-    def _work_out(self, play: WayToPlay) -> Figure | None:
-        solved = self.solution if self._is_still_best(play) else self._solve(play)
-        return Figure.known(solved.value) if solved else self.value_of(self._mdp(play))
+    def gap(self, play: WayToPlay, other: WayToPlay = BEST) -> Figure | None:
+        return difference(self.figure(play), self.figure(other))
+
+    def gain_over(self, other: Self) -> Figure | None:
+        return difference(self.figure(), other.figure())
+
+    def figure(self, play: WayToPlay = BEST) -> Figure | None:
+        play = self._ways.first_like(play)
+        if play not in self._figures:
+            solved = self.solution if self._is_still_best(play) else self._solve(play)
+            found = Figure.known(solved.value) if solved else self.value_of(self._mdp(play))
+            self._figures[play] = found
+        return self._figures[play]
 
     def _is_still_best(self, play: WayToPlay) -> bool:
         """Whether best play does without all that `play` rules out, which then needs no solving."""
@@ -157,7 +169,7 @@ class SolvedGame(MeasuredGame):
         return None if value is None else Figure.known(value)
 
     def outcomes(self, play: WayToPlay = BEST) -> "SolvedOutcomes":
-        play = self._first_like(play)
+        play = self._ways.first_like(play)
         if play == BEST:
             return self._best_games
         if play not in self._outcomes:

@@ -1,6 +1,6 @@
 """The ways to play a rule in a playtest: best, at random, without an option, or always with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from rpgrules.rule.words import Option, Taken
@@ -42,3 +42,15 @@ def barring(*options: Taken) -> WayToPlay:
 
 def always(*options: Taken) -> WayToPlay:
     return WayToPlay(always=frozenset(options))
+
+
+class DistinctWays:
+    """Ways that leave the same options are one: to bar one of two is to take the other."""
+
+    def __init__(self, menus: MenusByDecision, against: Collection[str]) -> None:
+        self._menus, self._player_chooses = menus, any(name not in against for name in menus)
+        self._firsts: dict[object, WayToPlay] = {(False, frozenset()): BEST}
+
+    def first_like(self, play: WayToPlay) -> WayToPlay:
+        likeness = play.random and self._player_chooses, play.ruled_out(self._menus)
+        return self._firsts.setdefault(likeness, play)

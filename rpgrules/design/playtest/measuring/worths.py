@@ -30,7 +30,6 @@ class Worth:
 
 
 def worth_of(measured: MeasuredGame, key: Taken) -> Worth:
-    """A `loss` compares two `figure`s. A solved game gets each from `SolvedGame._work_out`."""
     without, always_taken = measured.loss(barring(key)), measured.loss(always(key))
     # As dicts, since dice on offer refuse to be compared with a number.
     menus = list(map(dict.fromkeys, measured.menus[key.decision]))
@@ -47,7 +46,7 @@ def worth_of(measured: MeasuredGame, key: Taken) -> Worth:
 
 
 def all_worths(measured: MeasuredGame) -> list[Worth]:
-    """The figures behind these are most of a playtest's work."""
+    """Those of every option. `method` has usually had the figures behind them worked out."""
     return [worth_of(measured, key) for key in progress(measured.options(), "Weighing options")]
 
 

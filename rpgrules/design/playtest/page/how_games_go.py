@@ -46,7 +46,7 @@ def outcomes(verdict: Verdict) -> Iterator[Block]:
             bars[f"({len(rest)} others)"] = Figure.known(sum(endings[x].value for x in rest))
         yield _bars(bars, Look(xlabel="Ending", percent=True))
     if NEVER not in endings:
-        with verdict.part("the length of a game"):
+        with verdict.unless_too_large("the length of a game"):
             yield from _length(measured, games)
     if measured.tally_names:
         yield from _tallies(measured, games)

@@ -57,7 +57,7 @@ class Report(Document):
         }
         body: list[Block] = []
         for heading, section in sections.items():  # first, as the rest says what was left out
-            with verdict.part(heading.lower()):
+            with verdict.unless_too_large(heading.lower()):
                 written = list(section)
                 if written:
                     body += [Heading(heading), *written]

@@ -46,14 +46,14 @@ def _standing(verdict: Verdict) -> str:
         return f"{measure(measured.goal)} has no best value, as play can go on for ever"
     text = f"{wording.with_best_play(measured)}, {measure(measured.goal)} is {gets(measured)}"
     if measured.own_decisions:
-        with verdict.part(SKILL.lower()):
+        with verdict.unless_too_large(SKILL.lower()):
             text += f"; a player who picks at random gets {gets(measured, RANDOM)}"
     return text
 
 
 def _described(verdict: Verdict) -> str:
     """How a game that has no goal goes."""
-    with verdict.part(OUTCOMES.lower()):
+    with verdict.unless_too_large(OUTCOMES.lower()):
         games = verdict.measured.outcomes()
         result, share = max(games.endings().items(), key=lambda pair: pair[1].value)
         if result not in wording.UNFINISHED:
@@ -95,7 +95,7 @@ def _gists(shown: Sequence[Finding]) -> list[str]:
 def _first_thing_to_do(verdict: Verdict) -> str:
     shown = sorted(worth_saying(verdict), key=lambda each: each.fix is None)
     if shown:
-        return shown[0].remedy  # worded when it is first read, which may take a solve
+        return shown[0].remedy
     if not verdict.measured.has_goal:
         return "To learn whether it is too easy or too hard, give a goal: an ending, or a tally."
     remedies = (each.remedy for each in verdict.remarks if each.gist and each.remedy)
@@ -123,7 +123,7 @@ def _weightiest(verdict: Verdict) -> str:
 def _other_endings(verdict: Verdict) -> str:
     """A sentence on the endings beside the goal's, if there are several."""
     aim = verdict.measured.goal.ending
-    with verdict.part(OUTCOMES.lower()):
+    with verdict.unless_too_large(OUTCOMES.lower()):
         others = [(x, n) for x, n in verdict.measured.outcomes().endings().items() if End(x) != aim]
         if aim and 1 < len(others) <= _IN_THE_OPENING:
             others.sort(key=lambda pair: -pair[1].value)

@@ -47,7 +47,7 @@ class Versions(Document):
             else:
                 blocks.append(_moved(table, n))
             blocks += _came_and_went(before, after)
-            with after.part("the decisions that flipped"):
+            with after.unless_too_large("the decisions that flipped"):
                 blocks += _flips(before.measured, after.measured)
         *_, (last, latest) = verdicts.items()
         return [
@@ -141,7 +141,7 @@ def _flips(before: MeasuredGame, after: MeasuredGame) -> Iterator[Block]:
 def _side_by_side(verdicts: Mapping[str, Verdict]) -> TextTable:
     chances: dict[Any, float] = {}
     for verdict in verdicts.values():
-        with verdict.part("how a game goes"):
+        with verdict.unless_too_large("how a game goes"):
             for result, share in verdict.measured.outcomes().endings().items():
                 chances[result] = max(chances.get(result, 0), float(share.value))
     tallies = list(
@@ -161,7 +161,7 @@ def _column(
 ) -> dict[str, str]:
     """A version's figures, with a row for whatever any version has."""
     measured, goal, column = verdict.measured, verdict.measured.goal, {}
-    with verdict.part("how a game goes"):
+    with verdict.unless_too_large("how a game goes"):
         if measured.has_goal:
             column[wording.capitalised(wording.measure(goal))] = gets(measured)
         if choosing:
