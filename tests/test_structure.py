@@ -17,6 +17,7 @@ TREES = {
 }
 LAYERS = ["common", "odds", "advice", "rule", "batch", "model", "solve", "play"]
 """Each imports only itself and those before it."""
+STAGES = ["arguments", "measuring", "findings", "fixes", "page"]
 
 
 def imported(tree):
@@ -37,6 +38,26 @@ def test_imports_point_one_way(layer):
     ours = {f"{name}.".split(".")[1] for name in names if name.startswith("rpgrules")}
     assert ours <= set(LAYERS[: LAYERS.index(layer) + 1])
     assert not {"matplotlib", "ipywidgets"} & {name.split(".")[0] for name in names}
+
+
+def imported_by_stage(stage):
+    prefix = f"rpgrules.design.playtest.{stage}."
+    inside = [tree for name, tree in TREES.items() if f"{name}.".startswith(prefix)]
+    assert inside
+    return {name for tree in inside for name in imported(tree)}
+
+
+@pytest.mark.parametrize("stage", STAGES[:-1])
+def test_a_stage_of_the_playtest_uses_no_later_one(stage):
+    later = tuple(f"rpgrules.design.playtest.{x}" for x in STAGES[STAGES.index(stage) + 1 :])
+    assert [name for name in imported_by_stage(stage) if name.startswith(later)] == []
+
+
+@pytest.mark.parametrize("stage", ["findings", "fixes", "page"])
+def test_only_measuring_solves_a_playtests_game(stage):
+    engine = "rpgrules.model.", "rpgrules.solve.", "rpgrules.batch."
+    used = {name for name in imported_by_stage(stage) if name.startswith(engine)}
+    assert used <= {"rpgrules.solve.best.goals"}
 
 
 def test_no_module_imports_itself_by_way_of_others():

@@ -8,9 +8,9 @@ findings/   what is wrong with those figures, as a `Verdict`
 fixes       with `vary`, the rule with other numbers, and the nearest that removes each finding
 page/       the verdict as a `Report`, or several as `Versions`
 
-Measuring picks a method and works out the main figures: best play, random play, and each option's
-worth. A later stage may ask the `MeasuredGame` for one more, which is then worked out and kept.
-Only the page needs rules of thumb, a story and a finding's `remedy`, so those wait until then.
+Only measuring solves or samples. It picks a method and works out the main figures: best play,
+random play, and play without and always with each option. A later stage may ask it for one more,
+such as a rule of thumb, which is then worked out.
 
 `wording` is how all of them name things and write figures.
 """

@@ -81,7 +81,7 @@ def look_for_fixes(
     pairs = [(a, b) for a, b in itertools.combinations(others, 2) if a.name != b.name]
     pairs.sort(key=lambda pair: pair[0].distance + pair[1].distance)
     work = max(len(usual.game.model.graph.targets), 1) * (usual.steps or 1)
-    tried = [] if usual.runs else pairs[: _PAIRS_WORK // max(work, _LEAST_WORK)]
+    tried = [] if usual.is_sampled else pairs[: _PAIRS_WORK // max(work, _LEAST_WORK)]
     for pair in progress(tried, "Looking for a fix"):
         if not all(finding.fix for finding in verdict.findings):
             with contextlib.suppress(*_NO_VERDICT):

@@ -102,7 +102,7 @@ def ending_name(result: object) -> str:
 
 
 def best_play(measured: MeasuredGame) -> str:
-    return "the best play found" if measured.runs else "best play"
+    return "the best play found" if measured.is_sampled else "best play"
 
 
 def with_best_play(measured: MeasuredGame) -> str:

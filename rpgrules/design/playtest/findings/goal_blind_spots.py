@@ -96,7 +96,7 @@ def _could_avoid(measured: MeasuredGame, end: End, share: Figure) -> bool:
     """Whether it comes by the dice, and other play would get there less than half as often."""
     if len(measured.possible_endings) < 2 and measured.steps is None:
         return False
-    if measured.runs:
+    if measured.is_sampled:
         return True
     if any(measured.stops(key) == end for key in measured.own_options()):
         return False

@@ -57,7 +57,7 @@ def _rare(measured: MeasuredGame, asked: str | End | None) -> Finding | None:
         )
     else:
         event, claim = f"{name} is ever added to", f"{almost}always 0"
-    if measured.runs:
+    if measured.is_sampled:
         what = f"In the games played, the chance that {event} is {chance(utmost)}."
     elif utmost.value:
         play = "under any play, " if measured.menus else ""
@@ -169,7 +169,7 @@ def _rebalance(measured: MeasuredGame, easy: bool, line: Number) -> str:
 
 def has_a_pace(measured: MeasuredGame) -> bool:
     """Whether a step's share of the goal means something: it is a tally, over a set length."""
-    if measured.runs or measured.goal.tally is None or measured.goal.sign < 0:
+    if measured.is_sampled or measured.goal.tally is None or measured.goal.sign < 0:
         return False
     if measured.steps is not None:
         return True
@@ -187,7 +187,7 @@ def burst(measured: MeasuredGame) -> Iterator[Finding]:
     if not (total and length and first and total.value > 0):
         return
     mean, usual = total.value / (measured.steps or length.value), games.questions.expected(name, 1)
-    line = _BURST * mean * (1 if measured.method == "exact" else 1 - 1e-9)
+    line = _BURST * mean * (1 if measured.is_exact else 1 - 1e-9)
     if first.value < line or not (measured.goal.is_chance or first.value - mean > measured.within):
         return
     what = (

@@ -1,38 +1,23 @@
 """Findings about the checks that best play makes: those that cannot fail, or cannot succeed."""
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 from rpgrules.common.exact import Number
 from rpgrules.common.text import decimal, percent
 from rpgrules.design.playtest.findings.finding import Finding, Remark
+from rpgrules.design.playtest.measuring.checks_made import CheckMade, checks_made
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.wording import moved_to, quoted, sentence, with_best_play
-from rpgrules.model.policy import ByName
-from rpgrules.model.rule_model import RuleModel
-from rpgrules.model.rule_under_policy import Guided
-from rpgrules.odds_questions import OddsQuestions
-from rpgrules.rule.requests import Reader, dice_name
-from rpgrules.rule.words import Option, State, Table, Taken
-from rpgrules.solve.subrules import MergingWalker
+from rpgrules.rule.words import State
 
 _OFTEN = 1 / 4  # of the checks with the same dice; fewer may be the easy start of a rising risk
-
-
-class _Check(NamedTuple):
-    decision: str
-    """The one that comes just before, or ""."""
-    dice: str
-    target: Any
-    passes: bool | None
-    """None if it can go either way."""
 
 
 def sure_checks(measured: MeasuredGame) -> Iterator[Finding | Remark]:
     """A check is meant as a risk. That it now and then is none is only worth a remark."""
     in_the_rule = measured.game.model.sure_checks()
-    times, firsts = _checks_made(measured) if in_the_rule else ({}, {})
+    times, firsts = checks_made(measured) if in_the_rule else ({}, {})
     made = False
     for dice, passes in dict.fromkeys((x.dice, x.passes) for x in times if x.passes is not None):
         alike = [check for check in times if check.dice == dice]
@@ -58,7 +43,7 @@ def _check_of(dice: str) -> str:
 
 
 def _finding(
-    measured: MeasuredGame, check: _Check, state: State, times: Number, among: Number
+    measured: MeasuredGame, check: CheckMade, state: State, times: Number, among: Number
 ) -> Finding:
     decision, dice, target, passes = check
     cannot = "cannot fail" if passes else "cannot succeed"
@@ -81,46 +66,3 @@ def _finding(
     )
     kind = "no risk" if passes else "no chance"
     return Finding(kind, decision or None, f"{subject} {cannot}", what, remedy)
-
-
-def _checks_made(measured: MeasuredGame) -> tuple[Mapping[_Check, Number], Mapping[_Check, State]]:
-    """How often best play makes each check, and where first. Merged sub-rules are not looked in."""
-    played, steps, reader, firsts = (
-        measured.plan.game,
-        measured.steps,
-        Reader(),
-        dict[_Check, State](),
-    )
-
-    def turn(state: State, table: Table) -> State:
-        return played.round.turn(state, _Counting(table, state, reader, firsts))
-
-    model = RuleModel(MergingWalker(turn), played.model.states[0], played.model.guard)
-    model.turns = played.model.turns
-    model.reach(model.depth(steps))
-    questions = OddsQuestions(model, measured.method == "exact")
-    return {x: questions.expected(Taken("", x), steps) for x in list(firsts)}, firsts
-
-
-class _Counting(Guided):
-    """Passes everything on, and counts each check in a hidden tally."""
-
-    __slots__ = ("_decision", "_firsts", "_reader")
-
-    def __init__(
-        self, table: Table, state: State, reader: Reader, firsts: dict[_Check, State]
-    ) -> None:
-        super().__init__(table, state, ByName({}))
-        self._reader, self._firsts, self._decision = reader, firsts, ""
-
-    def _decided(self, name: str, option: Option) -> None:
-        self._decision = name
-        super()._decided(name, option)
-
-    def check(self, dice: Any, target: Any) -> Any:
-        answers = self._reader.fork("check", (dice, target)).answers
-        passes = None if answers[1:] else answers[0]
-        check = _Check(self._decision, dice_name(dice), target, passes)
-        self._firsts.setdefault(check, self._state)
-        self.tally(Taken("", check), 1)  # type: ignore[arg-type]
-        return super().check(dice, target)

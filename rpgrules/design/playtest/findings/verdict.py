@@ -89,7 +89,7 @@ def _checks(verdict: Verdict) -> Iterator[Check]:
     """Those that can apply to this game and goal."""
     measured = verdict.measured
     if measured.steps is None:
-        if measured.has_goal and not measured.goal.is_chance and not measured.runs:
+        if measured.has_goal and not measured.goal.is_chance and not measured.is_sampled:
             yield endless_play.exploit
         yield endless_play.stall
     yield results.never_happens
@@ -98,7 +98,7 @@ def _checks(verdict: Verdict) -> Iterator[Check]:
     yield results.sure_thing
     if measured.want != (None, None):
         yield results.difficulty
-    if not measured.runs:
+    if not measured.is_sampled:
         yield sure_checks
     with verdict.unless_too_large(f"the check for {KINDS['burst']}"):
         if results.has_a_pace(measured):

@@ -111,6 +111,14 @@ class MeasuredGame(ABC):
         if self.steps == 0:
             raise ValueError("steps must be 1 or more, for there to be anything to playtest")
 
+    @property
+    def is_exact(self) -> bool:
+        return self.method == "exact"
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.method == "sampled"
+
     # What each method supplies
 
     @abstractmethod
@@ -176,7 +184,7 @@ class MeasuredGame(ABC):
 
     def _like_figures(self, number: Number | None) -> Number | None:
         """So that a float which is on the line counts as on it."""
-        return number if number is None or self.method == "exact" else float(number)
+        return number if number is None or self.is_exact else float(number)
 
     def free(self, loss: Figure | None) -> bool:
         """Whether a loss is settled to be none. An estimate may be neither free nor costly."""

@@ -10,7 +10,7 @@ from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.measured import MeasuredGame, steps_of
 from rpgrules.design.playtest.measuring.solved import LOOP_PASSES, SolvedGame
-from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
+from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, restrictions
 from rpgrules.game import Game
 from rpgrules.rule.words import RuleError
 from rpgrules.solve.precision import Imprecise
@@ -100,10 +100,8 @@ def _in_full(games: Sequence[Game], question: Question, exact: bool) -> list[Sol
 
 def _work_out_main_figures(solved: SolvedGame) -> None:
     """Now, while a TooLarge can still lead to another method. The game keeps them for later."""
-    for key in progress(solved.options(), "Weighing options"):
-        solved.figure(barring(key))
-        solved.figure(always(key))
-    solved.figure(RANDOM)
+    for play in progress([*restrictions(solved.options()), RANDOM], "Trying ways to play"):
+        solved.figure(play)
     solved.outcomes().endings()
     for name in solved.tally_names:
         solved.outcomes().mean(name)

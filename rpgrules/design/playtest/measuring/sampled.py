@@ -3,32 +3,27 @@
 import dataclasses
 import functools
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from rpgrules.batch.traces import Ints
-from rpgrules.common.exact import canonical
-from rpgrules.common.outcomes import NEVER
 from rpgrules.common.progress import progress
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure
-from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame, Outcomes
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.sampled_outcomes import SampledOutcomes, chance_of, mean_of
 from rpgrules.design.playtest.measuring.unshown_rolls import needs_memory
 from rpgrules.design.playtest.measuring.ways_to_play import (
     BEST,
     RANDOM,
     DistinctWays,
     WayToPlay,
-    always,
-    barring,
+    restrictions,
 )
 from rpgrules.game import Game
 from rpgrules.model.name_checks import Met
-from rpgrules.odds.distribution import Distribution
 from rpgrules.play.dice import Floats, seed_key
 from rpgrules.play.intervals import mean
 from rpgrules.play.learning import Learner
@@ -153,8 +148,7 @@ class SampledGame(MeasuredGame):
     @functools.cached_property
     def _restrictions(self) -> list[WayToPlay]:
         """The distinct plays that bar one option, or always take one."""
-        keys = self.options()
-        plays = [*map(barring, keys), *map(always, keys)]
+        plays = restrictions(self.options())
         return [x for x in dict.fromkeys(map(self._ways.first_like, plays)) if x != BEST]
 
     def _chooser(self, play: WayToPlay) -> Chooser:
@@ -199,7 +193,7 @@ class SampledGame(MeasuredGame):
     def _sample(self, play: WayToPlay, chooser: Chooser, counting: bool = False) -> Sample:
         return self._play(self._runs_for(play, chooser, self.runs), self._seed, chooser, counting)
 
-    def outcomes(self, play: WayToPlay = BEST) -> "SampledOutcomes":
+    def outcomes(self, play: WayToPlay = BEST) -> SampledOutcomes:
         play = self._ways.first_like(play)
         if play not in self._outcomes:
             games = self._sample(play, self._chooser(play), counting=True)
@@ -218,7 +212,7 @@ class SampledGame(MeasuredGame):
         return self._scores[play]
 
     def _estimate(self, scores: Floats) -> Figure:
-        return _chance_of(scores) if self.goal.is_chance else _mean_of(scores)
+        return chance_of(scores) if self.goal.is_chance else mean_of(scores)
 
     def figure(self, play: WayToPlay = BEST) -> Figure:
         if play not in self._figures:
@@ -266,10 +260,10 @@ class SampledGame(MeasuredGame):
 
         def chance(outcomes: SampledOutcomes) -> Figure:
             if subject is None:
-                return _chance_of(self._task.scores(outcomes.games))
+                return chance_of(self._task.scores(outcomes.games))
             if isinstance(subject, End):
-                return _chance_of(outcomes.games.ended_in(subject))
-            return _chance_of(outcomes.totals(subject))
+                return chance_of(outcomes.games.ended_in(subject))
+            return chance_of(outcomes.totals(subject))
 
         found = [chance(self.outcomes(play)) for play in (BEST, RANDOM)]
         if self.menus and max(each.value for each in found) < 0.01:
@@ -303,48 +297,6 @@ class SampledGame(MeasuredGame):
             )
 
 
-class SampledOutcomes(Outcomes):
-    """A game that was given up counts with its totals by then."""
-
-    def __init__(self, task: Task, games: Sample) -> None:
-        self._task, self.games, self.runs = task, games, len(games.lengths)
-
-    def totals(self, name: str | Taken | None) -> Any:
-        """A tally's total, or the length, in each game."""
-        if name is None:
-            return self.games.lengths
-        return self.games.tallies.get(name, np.zeros(self.runs))
-
-    def endings(self) -> Mapping[Any, Figure]:
-        results = [STOPPED if self._task.steps else NEVER, *(x.result for x in self.games.endings)]
-        counts = Counter[Any]()
-        for result, count in zip(results, np.bincount(self.games.ending + 1).tolist(), strict=True):
-            counts[result] += count
-        return {x: Figure.chance(n / self.runs, self.runs) for x, n in counts.items() if n}
-
-    def mean(self, name: str | Taken | None) -> Figure:
-        return _mean_of(self.totals(name))
-
-    def odds(self, name: str | None) -> Distribution:
-        """Each sum of floats is taken for the fraction that it stands for."""
-        sums, counts = np.unique(self.totals(name).round(9), return_counts=True)
-        totals = (canonical(Fraction(x).limit_denominator(10**4)) for x in sums.tolist())
-        return Distribution(dict(zip(totals, counts.tolist(), strict=True)))
-
-    def spread(self) -> float:
-        return float(self._task.scores(self.games).std())
-
-    def share(self, option: Taken, among: Sequence[Taken]) -> Figure | None:
-        """A ratio of two means, whose interval is that of what each game has beyond its share."""
-        own, every = self.totals(option), sum(map(self.totals, among))
-        if not np.any(every):
-            return _chance_of(own)
-        ratio, most = float(own.sum() / np.sum(every)), float(np.max(every))
-        _, low, high = mean(own - ratio * every, within=(-ratio * most, (1 - ratio) * most))
-        low, high = (ratio + end / float(np.mean(every)) for end in (low, high))
-        return Figure(ratio, max(low, 0), min(high, 1), len(own))
-
-
 def _offers(
     asked: Iterable[tuple[Situations, Ints]], option: Taken
 ) -> Iterator[tuple[Situations, Any]]:
@@ -353,15 +305,6 @@ def _offers(
         places = [place for place, key in enumerate(keys_of(at)) if key in {option}]
         if places:
             yield at, np.isin(picks, places)
-
-
-def _chance_of(happened: Any) -> Figure:
-    """From whether something happened, in each game."""
-    return Figure.chance(np.count_nonzero(happened) / len(happened), len(happened))
-
-
-def _mean_of(values: Floats) -> Figure:
-    return Figure(*mean(values), len(values))
 
 
 def _paired(ours: Floats, theirs: Floats, level: float = 0.95) -> Figure:

@@ -1,34 +1,26 @@
 """A game's figures in fractions or floats. Each state's step is run once, for all ways to play."""
 
-import contextlib
 import dataclasses
 import functools
-import math
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, Self
 
-from rpgrules.common.exact import Number, canonical
-from rpgrules.common.lazy_list import Lazy
+from rpgrules.common.exact import canonical
 from rpgrules.common.limits import TooLarge, check_work
-from rpgrules.common.outcomes import NEVER, key_of
+from rpgrules.common.outcomes import key_of
 from rpgrules.common.work_meter import MOVE
 from rpgrules.design.playtest.arguments import Question
 from rpgrules.design.playtest.measuring.figures import Figure, difference
-from rpgrules.design.playtest.measuring.measured import STOPPED, MeasuredGame, Outcomes
+from rpgrules.design.playtest.measuring.measured import MeasuredGame
+from rpgrules.design.playtest.measuring.solved_outcomes import SolvedOutcomes
 from rpgrules.design.playtest.measuring.ways_to_play import BEST, DistinctWays, WayToPlay
 from rpgrules.design.playtest.wording import restriction
 from rpgrules.game import Game, Plan
 from rpgrules.model.graph import Menu, Shape
-from rpgrules.model.model import Model
-from rpgrules.model.policy import AtRandom, ByName, Policy
+from rpgrules.model.policy import AtRandom, ByName
 from rpgrules.model.transforms import under, without
-from rpgrules.odds.base import Odds
-from rpgrules.odds.distribution import Distribution
-from rpgrules.odds_questions import OddsQuestions
-from rpgrules.rule.words import End, Option, RuleError, State, Taken
-from rpgrules.solve.algebra.components import components
+from rpgrules.rule.words import End, Option, RuleError, Taken
 from rpgrules.solve.best.best_play import BestPlay, best_policy, best_value
 from rpgrules.solve.best.goals import Goal
 from rpgrules.solve.best.knowledge_check import check_knowledge
@@ -36,11 +28,10 @@ from rpgrules.solve.best.mdp import Mdp
 from rpgrules.solve.best.methods import explore_for
 from rpgrules.solve.best.unbounded import Unbounded, Unsettled
 from rpgrules.solve.precision import Imprecise
-from rpgrules.solve.secrets.mixed_play import MixedPlay, may_be_irrational
+from rpgrules.solve.rules_of_thumb.best_card import Found, rule_of_thumb
+from rpgrules.solve.secrets.mixed_play import MixedPlay, may_be_irrational, open_table
 
 LOOP_PASSES = 10  # about how often a solve up to the end goes through a transition
-_LEFT_OVER = 1e-9  # the chance that may still be in a loop when the spread is taken
-_SWEPT = 300_000  # states; that ends the passes through one loop sooner
 
 
 class SolvedGame(MeasuredGame):
@@ -105,7 +96,7 @@ class SolvedGame(MeasuredGame):
         play = self._ways.first_like(play)
         if play not in self._figures:
             solved = self.solution if self._is_still_best(play) else self._solve(play)
-            found = Figure.known(solved.value) if solved else self.value_of(self._mdp(play))
+            found = Figure.known(solved.value) if solved else self._value_of(self._mdp(play))
             self._figures[play] = found
         return self._figures[play]
 
@@ -117,7 +108,7 @@ class SolvedGame(MeasuredGame):
         return bool(lost) and not any(self._best_games.ever_adds_to(option) for option, _ in lost)
 
     @functools.cached_property
-    def _best_games(self) -> "SolvedOutcomes":
+    def _best_games(self) -> SolvedOutcomes:
         return self._games(BEST, self.solution)
 
     def _solve(self, play: WayToPlay) -> BestPlay | MixedPlay | None:
@@ -163,12 +154,12 @@ class SolvedGame(MeasuredGame):
             model = under(model, ByName(dict.fromkeys(self.own_decisions, AtRandom())))
         return self.mdp.over(model)
 
-    def value_of(self, mdp: Mdp) -> Figure | None:
+    def _value_of(self, mdp: Mdp) -> Figure | None:
         """The best value of a game that is made from this one."""
         value = best_value(mdp, self.exact)
         return None if value is None else Figure.known(value)
 
-    def outcomes(self, play: WayToPlay = BEST) -> "SolvedOutcomes":
+    def outcomes(self, play: WayToPlay = BEST) -> SolvedOutcomes:
         play = self._ways.first_like(play)
         if play == BEST:
             return self._best_games
@@ -176,7 +167,7 @@ class SolvedGame(MeasuredGame):
             self._outcomes[play] = self._games(play, self._solve(play))
         return self._outcomes[play]
 
-    def _games(self, play: WayToPlay, solved: BestPlay | MixedPlay | None) -> "SolvedOutcomes":
+    def _games(self, play: WayToPlay, solved: BestPlay | MixedPlay | None) -> SolvedOutcomes:
         mdp = solved.mdp if solved else self._mdp(play)
         return SolvedOutcomes(mdp, solved or AtRandom(), self.exact)
 
@@ -191,10 +182,10 @@ class SolvedGame(MeasuredGame):
 
     def utmost(self, subject: str | End | None) -> Figure | None:
         def best(goal: Goal) -> Figure | None:
-            return self.value_of(Mdp(self.game.model, goal, self.steps))
+            return self._value_of(Mdp(self.game.model, goal, self.steps))
 
         if subject is None:
-            return self.value_of(self._alone(sign=1))
+            return self._value_of(self._alone(sign=1))
         goal = Goal.of(subject)
         if isinstance(subject, End):
             return best(goal)
@@ -210,7 +201,27 @@ class SolvedGame(MeasuredGame):
 
     def worst(self) -> Figure | None:
         """The goal's value where every decision works against it."""
-        return self.value_of(self._alone(-self.goal.sign)) if self.menus else self.figure()
+        return self._value_of(self._alone(-self.goal.sign)) if self.menus else self.figure()
+
+    def with_nothing_hidden(self) -> Figure | None:
+        """The goal's value if every roll and pick were seen as it was made."""
+        return self._value_of(open_table(self.mdp))
+
+    def rule_of_thumb(self, lines: int, opponent: bool) -> Found | None:
+        """One side's fewest lines that are as good as best play, or else its best few.
+
+        None if play under them has no final total.
+        """
+        play, goal = self.solution, self.goal
+        assert play
+        try:
+            if opponent:
+                ours = tuple(self.own_decisions)
+                theirs = dataclasses.replace(goal, sign=-goal.sign, against=ours)
+                play = best_policy(self.mdp.aiming(theirs), self.exact)
+            return rule_of_thumb(play, lines, self.within)
+        except RuleError:
+            return None
 
     def _alone(self, sign: int) -> Mdp:
         """The game with no opponent, played for the most of the goal or for the least."""
@@ -249,109 +260,3 @@ def _leaves_after(shape: Shape, option: Taken) -> set[int]:
             if parent in after or Taken(menu.name, key_of(each)) in {option}:
                 after.add(branch)
     return {leaf for leaf, branch in enumerate(shape.branches) if branch in after}
-
-
-class SolvedOutcomes(Outcomes):
-    """The games of a model under a policy, which end where their steps run out."""
-
-    def __init__(self, mdp: Mdp, policy: Policy, exact: bool) -> None:
-        self._played = under(mdp.model, policy, mdp.steps, End(STOPPED))
-        self._played.reach(None)
-        self._goal, self.questions = mdp.goal, OddsQuestions(self._played, exact)
-        self._total: Callable[[str], Odds] = self.questions.total
-        if not mdp.decisions:  # with no clock in the state, a long game's total is far quicker
-            self._total = functools.partial(OddsQuestions(mdp.model, exact).total, steps=mdp.steps)
-        self._means: dict[str | Taken | None, Figure | None] = {}
-        self._odds: dict[str | None, Odds | None] = {}
-
-    def endings(self) -> Mapping[Any, Figure]:
-        return self._endings
-
-    @functools.cached_property
-    def _endings(self) -> Mapping[Any, Figure]:
-        return {result: Figure.known(chance) for result, chance in self.questions.endings().items()}
-
-    def ever_adds_to(self, name: str | Taken) -> bool:
-        """Whether a tally is ever added to, or an option ever taken."""
-        return any(added.get(name) for added in self._played.tallies)
-
-    def mean(self, name: str | Taken | None) -> Figure | None:
-        if name not in self._means:
-            try:
-                self._means[name] = Figure.known(self._mean(name))
-            except RuleError:  # it goes up and down for ever
-                if NEVER not in self.endings():
-                    raise
-                self._means[name] = None
-        return self._means[name]
-
-    def _mean(self, name: str | Taken | None) -> Number:
-        if name is None:
-            return self._length.mean()
-        return self.questions.expected(name) if self.ever_adds_to(name) else canonical(0)
-
-    @functools.cached_property
-    def _length(self) -> Odds:
-        return self.questions.length()
-
-    def odds(self, name: str | None) -> Odds | None:
-        if name is None:
-            return self._length
-        if name not in self._odds:
-            self._odds[name] = None
-            with contextlib.suppress(RuleError, TooLarge):  # a loop can keep changing it
-                moves = self.ever_adds_to(name)
-                self._odds[name] = self._total(name) if moves else Distribution({0: 1})
-        return self._odds[name]
-
-    def share(self, option: Taken, among: Sequence[Taken]) -> Figure | None:
-        times = {each: self.mean(each).value for each in among}  # type: ignore[union-attr]
-        if not all(map(math.isfinite, times.values())):  # endless play outweighs all the rest
-            times = {each: self.questions.rate(each) for each in among}
-        total = sum(times.values())
-        return Figure.known(times[option] * (1 / total) if total else times[option])
-
-    def stuck(self) -> State:
-        """A state that play which never ends keeps coming back to."""
-        model = self._played
-        closed = self.questions.ask(lambda outlook: outlook.closed)
-        return next((model.states[part[0]] for part in closed if part[0] not in model.ends), None)
-
-    def spread(self) -> float:
-        odds = self._goal.tally and self.odds(self._goal.tally)
-        if isinstance(odds, Distribution):
-            return math.sqrt(odds.variance())
-        return _spread(self._played, dict(self._goal.weights))
-
-
-def _spread(model: Model, weights: Mapping[str | End, Any]) -> float:
-    """The standard deviation of a weighted score, in floats. Play may loop.
-
-    Each state holds the chance of being there, times the score so far to the powers 0, 1 and 2.
-    They are passed on in the order of play, round each loop until it is empty.
-    """
-    graph = model.graph
-    pays = [float(sum(weights.get(x, 0) * n for x, n in t.items())) for t in model.tallies]  # type: ignore[arg-type]
-    at_ends = {number: float(weights.get(end, 0)) for number, end in model.ends.items()}
-    held: dict[int, tuple[float, float, float]] = defaultdict(lambda: (0.0, 0.0, 0.0))
-    held[0] = 1.0, 0.0, 0.0
-
-    def pass_on(state: int) -> None:
-        (there, first, second), step = held.pop(state), graph[state]
-        for _, target, tally, weight in step.leaves:
-            p, x = weight / step.total, pays[tally] + at_ends.get(target, 0)
-            a, b, c = held[target]
-            second_after = second + 2 * x * first + x * x * there
-            held[target] = a + p * there, b + p * (first + x * there), c + p * second_after
-
-    for part in reversed(components(Lazy(len(graph), graph.targets_of))):
-        inside = set(part)
-        if all(inside.issuperset(graph.targets_of(state)) for state in part):
-            continue
-        for _ in range(max(_SWEPT // len(part), 30)):
-            for state in sorted(inside.intersection(held)) if part[1:] else part:
-                pass_on(state)
-            if sum(held[state][0] for state in part if state in held) < _LEFT_OVER:
-                break
-    _, mean, square = map(sum, zip(*held.values(), strict=True))
-    return math.sqrt(max(square - mean * mean, 0))

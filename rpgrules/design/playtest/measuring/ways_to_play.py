@@ -44,6 +44,11 @@ def always(*options: Taken) -> WayToPlay:
     return WayToPlay(always=frozenset(options))
 
 
+def restrictions(options: Sequence[Taken]) -> list[WayToPlay]:
+    """Play without each option, and play that always takes it."""
+    return [*map(barring, options), *map(always, options)]
+
+
 class DistinctWays:
     """Ways that leave the same options are one: to bar one of two is to take the other."""
 

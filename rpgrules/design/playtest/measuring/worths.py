@@ -46,7 +46,7 @@ def worth_of(measured: MeasuredGame, key: Taken) -> Worth:
 
 
 def all_worths(measured: MeasuredGame) -> list[Worth]:
-    """Those of every option. `method` has usually had the figures behind them worked out."""
+    """Those of every option."""
     return [worth_of(measured, key) for key in progress(measured.options(), "Weighing options")]
 
 

@@ -1,6 +1,5 @@
 """The parts of the page about the player's options: what each is worth, and how to play."""
 
-import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -14,9 +13,6 @@ from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.measuring.ways_to_play import always, barring
 from rpgrules.design.playtest.measuring.worths import Worth
 from rpgrules.design.playtest.wording import ROWS, gets, labels, quoted, result, sentence
-from rpgrules.rule.words import RuleError
-from rpgrules.solve.best.best_play import best_policy
-from rpgrules.solve.rules_of_thumb.best_card import rule_of_thumb
 from rpgrules.views.data import Look
 from rpgrules.views.document import Block, Chart, Items, Paragraph, TextTable
 
@@ -78,15 +74,8 @@ def advice(verdict: Verdict) -> Iterator[Block]:
 
 
 def _rule_of_thumb(solved: SolvedGame, whose: str, opponent: bool) -> Iterator[Block]:
-    """The fewest lines found that come within the tolerance of best play, or else the best few."""
-    goal, play = solved.goal, solved.solution
-    assert play
-    try:
-        if opponent:
-            theirs = dataclasses.replace(goal, sign=-goal.sign, against=tuple(solved.own_decisions))
-            play = best_policy(solved.mdp.aiming(theirs), solved.exact)
-        found = rule_of_thumb(play, _LINES, solved.within)
-    except RuleError:  # under the lines found, play has no final total
+    goal, found = solved.goal, solved.rule_of_thumb(_LINES, opponent)
+    if found is None:
         return
     text = f"{whose} rule of thumb"
     if any(len(menu) == 1 for menus in solved.menus.values() for menu in menus):
@@ -100,7 +89,7 @@ def _rule_of_thumb(solved: SolvedGame, whose: str, opponent: bool) -> Iterator[B
     if gap and gap.is_nothing:
         yield Paragraph("That is as good as best play.")
     else:
-        loss = wording.amount(goal, gap and gap.times(play.goal.sign))
+        loss = wording.amount(goal, gap and gap.times(-goal.sign if opponent else goal.sign))
         yield Paragraph(
             f"That gives up {loss} against best play: {wording.measure(goal)} is then "
             f"{result(goal, figure)}."

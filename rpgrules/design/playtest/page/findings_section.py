@@ -54,7 +54,7 @@ def _none_found(verdict: Verdict) -> Paragraph:
     lead = "None in the parts that were checked." if verdict.left_out else "None."
     kinds = [KINDS[x] for x in verdict.checked if x not in SURE_CHECKS]  # not all are seen
     sought = listing(kinds or ["anything"], "or")
-    if not verdict.measured.runs:
+    if not verdict.measured.is_sampled:
         return Paragraph(f"There is no sign of {sought}.", lead, SOUND)
     text = f"The sample does not prove that there is {sought}."
     doubts = list(itertools.islice(_doubts(verdict), _IN_FULL))

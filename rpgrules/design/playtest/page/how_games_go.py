@@ -18,7 +18,6 @@ from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
 from rpgrules.design.playtest.wording import ROWS, amount, best_play, gets, number, sentence
 from rpgrules.odds.base import Odds
 from rpgrules.odds.distribution import Distribution
-from rpgrules.solve.secrets.mixed_play import open_table
 from rpgrules.views.data import Look
 from rpgrules.views.document import Block, Chart, Paragraph, TextTable, Verbatim
 
@@ -61,7 +60,7 @@ def _bars(figures: Mapping[str, Figure], look: Look) -> Chart:
 def _length(measured: MeasuredGame, games: Outcomes) -> Iterator[Block]:
     common, odds = games.commonest(None), games.odds(None)
     if common and common[1].value == 1:
-        every = "Every game that was played lasted" if measured.runs else "Every game lasts"
+        every = "Every game that was played lasted" if measured.is_sampled else "Every game lasts"
         yield Paragraph(f"{every} {steps_in_words(common[0])}.")
         return
     usual = "" if odds is None else f" At least 8 games in 10 last {_usually(odds)}."
@@ -97,7 +96,7 @@ def _usually(odds: Odds) -> str:
 
 def _histogram(measured: MeasuredGame, odds: Odds, name: str) -> Chart:
     """Many outcomes are gathered in a few ranges, as are those of a sample."""
-    if isinstance(odds, Distribution) and len(odds) <= _OUTCOMES and not measured.runs:
+    if isinstance(odds, Distribution) and len(odds) <= _OUTCOMES and not measured.is_sampled:
         return Chart(odds, Look(xlabel=name))
     low, high = (math.floor(odds.quantile(q)) for q in (_HUNDREDTH, 1 - _HUNDREDTH))
     sizes = (n * 10**power for power in itertools.count() for n in (1, 2, 5))
@@ -133,7 +132,7 @@ def skill(measured: MeasuredGame) -> Iterator[Block]:
 
 def _secrets(solved: SolvedGame) -> Iterator[Block]:
     """What they are worth, beside a table where everything is seen."""
-    goal, hidden, seen = solved.goal, solved.figure(), solved.value_of(open_table(solved.mdp))
+    goal, hidden, seen = solved.goal, solved.figure(), solved.with_nothing_hidden()
     if hidden and seen:
         gain = (hidden.value - seen.value) * goal.sign
         worth = f"{'gain' if gain > 0 else 'cost'} the player {amount(goal, abs(gain))}"

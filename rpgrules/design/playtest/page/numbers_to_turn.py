@@ -30,7 +30,7 @@ def settings(measured: MeasuredGame, varied: Varied | None) -> Iterator[Block]:
     names = sorted(groups, key=swing, reverse=True)
     text = sentence(f"{wording.measure(goal)} is {gets(measured)} in the usual rule")
     if swing(names[0]) <= measured.within:
-        moves = "clearly moves" if measured.runs else "moves"
+        moves = "clearly moves" if measured.is_sampled else "moves"
         text += f" No value that was tried {moves} it enough to count."
     elif names[1:]:
         most = [quoted(name) for name in names if swing(name) == swing(names[0])]
@@ -38,7 +38,7 @@ def settings(measured: MeasuredGame, varied: Varied | None) -> Iterator[Block]:
             f" Over the values tried, {listing(most)} {'move' if most[1:] else 'moves'} it most."
         )
     yield Paragraph(text)
-    best = "Best play found" if measured.runs else "Best play"
+    best = "Best play found" if measured.is_sampled else "Best play"
     for name in names:
         *most_of, last = groups[name]
         shown = [*most_of[:: 1 + len(most_of) // (2 * ROWS)], last]

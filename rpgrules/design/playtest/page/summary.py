@@ -191,7 +191,7 @@ def cannot_judge(verdicts: Sequence[Verdict]) -> Iterator[Block]:
     if any(each.measured.menus for each in verdicts):
         lines.append(
             "Whether there is better play than the best that was found."
-            if verdicts[0].measured.runs
+            if verdicts[0].measured.is_sampled
             else "Real players. Best play never slips, forgets nothing, and knows all the odds."
         )
     left_out = (pair for each in verdicts for pair in each.left_out.items())

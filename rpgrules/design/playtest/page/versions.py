@@ -96,7 +96,7 @@ def _came_and_went(before: Verdict, after: Verdict) -> Iterator[Block]:
 
     gone, new = only_in(before, after), only_in(after, before)
     if gone:
-        found = "no longer found" if after.measured.runs else "no longer true"
+        found = "no longer found" if after.measured.is_sampled else "no longer true"
         yield Paragraph(
             f"It is {found} that {listing(gone, 'or that')}.", "Gone.", findings_section.SOUND
         )
