@@ -24,6 +24,16 @@ def test_importing_loads_no_heavy_library():
 
 
 @pytest.mark.slow
+def test_a_forecast_of_a_games_size_loads_no_numpy():
+    code = (
+        "import sys; from rpgrules.systems import fatigue_4e\n"
+        "fatigue_4e.adventure(14, rounds=4, encounters=4, spare_surges=1, days=7).best('actions')\n"
+        "print(*sys.modules)"
+    )
+    assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+@pytest.mark.slow
 def test_exact_plans_need_neither_numpy_nor_scipy():
     code = (
         "import sys; sys.modules.update(numpy=None, scipy=None); from rpgrules import End, Game\n"

@@ -10,7 +10,8 @@ and it did just what a plain run did. Whatever has no trace is handed back, to b
     forms          a value as its whole numbers, and the form that they go in
     lanes          the stand-in for an int
     lane_safety    which code could tell a lane from an int
-    traces         one way through a step, run plainly and then on lanes
+    plain_runs     one way through a step, on ordinary numbers
+    traces         the same way again, on lanes
     tree           the traces of a rule, followed by arrays
     store          many states as columns of numbers
     every_way      every way through the steps of a batch

@@ -17,7 +17,8 @@ from rpgrules.batch import forms
 from rpgrules.batch.forms import Form
 from rpgrules.batch.lane_safety import Screen
 from rpgrules.batch.lanes import Doubt, LaneTest, Terms
-from rpgrules.batch.traces import ROOM, Ask, Faces, Ints, Leaf, Merge, PlainRun, TracedRun
+from rpgrules.batch.plain_runs import Ask, Merge, PlainRun
+from rpgrules.batch.traces import ROOM, Faces, Ints, Leaf, TracedRun
 from rpgrules.common.reachable_variables import Surroundings
 from rpgrules.rule.requests import Fork, Reader, amount_of
 from rpgrules.rule.states import Inspector

@@ -20,6 +20,7 @@ from rpgrules.model.model import History, Model
 from rpgrules.model.one_by_one import OneByOne
 from rpgrules.model.policy import Policy, Sight
 from rpgrules.model.rule_under_policy import guided
+from rpgrules.model.size_forecast import excess
 from rpgrules.model.walker import CAN_SAMPLE, Walker
 from rpgrules.model.when_to_batch import Effort
 from rpgrules.rule.words import PURE, Rule, State, fault
@@ -171,8 +172,6 @@ class RuleModel(Model):
 
     def _forecast(self) -> None:
         """Refuse now a game that would take long to come to a limit, and is sure to."""
-        from rpgrules.model.size_forecast import excess  # which loads numpy
-
         if self._batches:
             most = limits.states if self._batches.outgrows(self._depth) else None
         else:

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rpgrules.batch.lanes import Doubt
-from rpgrules.batch.traces import PlainRun
+from rpgrules.batch.plain_runs import PlainRun
 from rpgrules.common.limits import limits
 from rpgrules.model.walker import Walker
 from rpgrules.rule.requests import Reader

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
 from rpgrules.batch.lanes import Doubt
+from rpgrules.batch.plain_runs import PlainRun
 from rpgrules.common.limits import TooLarge, limits
 from rpgrules.common.outcomes import key_of
 from rpgrules.common.text import brief
@@ -154,8 +155,6 @@ class Walker(Table):
 
         Of n ways, those with a chance below 1 / (50 n) come up at most once in 50 times.
         """
-        from rpgrules.batch.traces import PlainRun  # which loads numpy
-
         dice, chances = random.Random(0), []
         with contextlib.suppress(Doubt, Exception):  # the walk will say what is wrong
             for _ in range(15):

@@ -166,9 +166,11 @@ _numbers = functools.lru_cache(maxsize=16)(tuple)
 
 def listed(state: Any, name: str, options: Any) -> tuple[Any, ...]:
     """The options of a choice, in an order that is the same on every run."""
+    if type(options) is list and options:  # the usual case, quickly
+        return tuple(options)
     if type(options) is range and not options[limits.paths :]:
         options = _numbers(options)  # listed once, not on each of the runs that it makes
-    elif type(options) not in (tuple, list):
+    elif type(options) is not tuple:
         if isinstance(options, str) or not isinstance(options, Iterable):
             raise fault(state, f"the options of {name!r} are {options!r}", "Give a list of them")
         if isinstance(options, set | frozenset):
