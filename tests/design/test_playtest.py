@@ -452,3 +452,28 @@ def test_the_options_of_a_choice_are_never_all_called_useless():
 
     report = playtest(Game(parry, 0), ending=True)
     assert not report.findings and "any one of 1, 2 or 3 could be barred" in str(report)
+
+
+def test_versions_in_floats_give_the_true_reason():
+    game = attack()
+    versions = playtest({"a": Game(game.step, 0, exact=False), "b": game}, "damage", 2)
+    for page in (versions, versions["b"]):
+        assert "A version has exact=False." in text(page) and "too large" not in text(page)
+
+
+def test_versions_with_clocks_of_their_own_each_give_their_length():
+    games = {f"{n} rounds": attack().following({"attack": "light"}, steps=n) for n in (2, 5)}
+    page = text(playtest(games, "damage"))
+    assert 'In "2 rounds", play goes on for 2 steps.' in page
+    assert 'In "5 rounds", play goes on for 5 steps.' in page
+
+
+def test_a_page_counts_the_remarks_that_it_leaves_out():
+    def step(state, table):
+        sides = table.choose("die", range(2, 16))
+        if table.check(f"d{sides}", 1):
+            table.tally("score", 1 if sides < 15 else 0)
+        return state
+
+    game = Game(lambda s, t: step(s, t) if t.choose("go", [0, 1]) else t.tally("score", 2) or s, 0)
+    assert "2 more remarks are left out." in text(playtest(game, "score", 1))

@@ -183,3 +183,20 @@ def test_learnt_play_remembers_what_the_turn_has_shown_it(pace, monkeypatch):
 
     too_large_to_solve(monkeypatch)
     assert playtest(Game(step, 0), ending="safe", runs=200).skill["best"] == 1
+
+
+def test_each_version_is_labelled_by_its_own_method():
+    games = {"a": Game(toll, 0, False, sees="state"), "b": Game(toll, 0, sees="state")}
+    for order in (games, dict(reversed(games.items()))):
+        versions = playtest(order, "coins", against="bandit")
+        assert versions.method == "floats"
+        assert 'In "a", the figures were worked out in floats' in words(versions)
+        assert 'In "b", the figures are exact.' in words(versions)
+
+
+def test_each_version_says_what_its_sides_see():
+    games = {"open": Game(toll, 0, sees="all"), "secret": Game(toll, 0, sees="state")}
+    page = words(playtest(games, "coins", against="bandit"))
+    assert 'In "open", each sees everything that has happened.' in page
+    assert 'In "secret", each sees the state as the turn began' in page
+    assert '"show" gives way to a mix of "show" and "threaten" in 1 of them' in page

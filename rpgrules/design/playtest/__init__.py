@@ -12,5 +12,9 @@ Only measuring solves or samples. It picks a method and works out the main figur
 random play, and play without and always with each option. A later stage may ask it for one more,
 such as a rule of thumb, which is then worked out.
 
-`wording` is how all of them name things and write figures.
+`wording` is how all of them name things and write figures, so read it before `findings/`.
+
+A *decision* is the name given to `table.choose`, and a *menu* is one set of options that it offers.
+A `Taken`, often called `key`, is a decision with one of its options. A loss is *free* if it is
+settled to be within the tolerance, and *costly* if it is settled to be beyond it.
 """

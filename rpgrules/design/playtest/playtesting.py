@@ -63,6 +63,7 @@ def playtest(
     verdicts = [verdict_on(each) for each in measured]
     if isinstance(game, Mapping):
         return Versions(dict(zip(game, verdicts, strict=True)), title, about)
+    # This also sets each finding's `fix`.
     varied = look_for_fixes(verdicts[0], game, vary) if vary and callable(game) else None
     # A report writes its page when it is first shown, in `Report._write`.
     return Report(verdicts[0], title, about, varied)

@@ -18,7 +18,7 @@ from rpgrules.rule.words import State, Taken
 from rpgrules.solve.best.goals import Goal
 
 ROWS = 12
-"""In one table or list. The report's own members have the rest."""
+"""In one table or list. The page says how many more there are."""
 UNFINISHED: Mapping[object, str] = {NEVER: "never ends", STOPPED: STOPPED.value}
 
 

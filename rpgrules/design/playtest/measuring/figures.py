@@ -60,14 +60,19 @@ class Figure(NamedTuple):
 
 
 def difference(one: Figure | None, other: Figure | None) -> Figure | None:
-    """Floats keep only the digits that both have."""
+    """Where either is a float, it keeps only the digits that both have.
+
+    >>> difference(Figure.known(0.1 + 0.2), Figure.known(canonical(3) / 10)).is_nothing
+    True
+    """
     if one is None or other is None:
         return None
     if one.value == other.value:
         return Figure.known(canonical(0))
     gap = one.value - other.value
-    if isinstance(gap, float):
-        gap = 0.0 if math.isclose(one.value, other.value, rel_tol=_DIGITS) else float(f"{gap:.9g}")
+    if isinstance(one.value, float) or isinstance(other.value, float):
+        is_none = math.isclose(one.value, other.value, rel_tol=_DIGITS)
+        gap = 0.0 if is_none else float(f"{float(gap):.9g}")
     return Figure.known(gap)
 
 

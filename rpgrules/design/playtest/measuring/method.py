@@ -19,18 +19,21 @@ _SECONDS_TO_FIND_STATES = 8  # as counted work
 _IN_FRACTIONS, _IN_FLOATS = 5e9, 30e9  # basic operations, to solve it in every way to play
 _FLOAT_MOVE = 5  # one transition, on arrays
 _EXACT_STATES = 5_000  # with more and no `steps`, the fractions get too long
-_TOO_MANY = "The rule has too many states and rolls to work through."
+_TOO_MANY = "has too many states and rolls to work through."
 _NOT_SAMPLED = (
     "A game with secrets cannot be sampled, since play that is learnt would see what is hidden"
 )
 
 
 class _Unsolved(Exception):
-    """Its text says why, for the page."""
+    """Its text says why, for the page. It follows `_the_rule`."""
 
 
 def measure_games(games: Sequence[Game], question: Question) -> Sequence[MeasuredGame]:
-    """The versions of a rule, all measured by the first method that can do the whole job."""
+    """The versions of a rule, measured by the first method that can do the job for all.
+
+    With secrets, some may be in fractions and others in floats.
+    """
     if any(game.model.has_secrets for game in games):
         return _with_secrets(games, question)
     if question.runs:
@@ -38,7 +41,7 @@ def measure_games(games: Sequence[Game], question: Question) -> Sequence[Measure
     try:
         return _solved(games, question)
     except _Unsolved as reason:
-        why = str(reason)
+        why = f"{_the_rule(games)} {reason}"
     return _sampled(games, question, why)
 
 
@@ -54,12 +57,12 @@ def _solved(games: Sequence[Game], question: Question) -> list[SolvedGame]:
     if not quick or importlib.util.find_spec("scipy") is None:
         raise _Unsolved(_TOO_MANY)
     try:
-        return _in_full(games, question, exact=False)
+        return _explained(_in_full(games, question, exact=False))
     except TooLarge:
         raise _Unsolved(_TOO_MANY) from None
     except RuleError as error:
         if isinstance(error.__cause__, Imprecise):
-            raise _Unsolved("Floats could not be sure of six digits for this rule.") from None
+            raise _Unsolved("is too delicate for floats to be sure of six digits.") from None
         raise
 
 
@@ -69,14 +72,29 @@ def _with_secrets(games: Sequence[Game], question: Question) -> list[SolvedGame]
         raise TypeError(f"{_NOT_SAMPLED}, so leave out runs.")
     if not _find_states(games, question):
         raise TooLarge(
-            f"{_TOO_MANY} {_NOT_SAMPLED}. Make the rule smaller, or give it "
+            f"{_the_rule(games)} {_TOO_MANY} {_NOT_SAMPLED}. Make the rule smaller, or give it "
             'sees="all" to test it with everything in the open.'
         )
     if not all(game.exact and game.sees == "state" for game in games):
         return [SolvedGame(game, question, game.exact) for game in games]
     with contextlib.suppress(TooLarge):  # fractions grow with each turn of mixing
         return _in_full(games, question, exact=True)
-    return [SolvedGame(game, question, exact=False) for game in games]
+    return _explained([SolvedGame(game, question, exact=False) for game in games])
+
+
+def _the_rule(versions: Sequence[object]) -> str:
+    """One version can decide the method for all."""
+    return "A version" if versions[1:] else "The rule"
+
+
+def _explained(in_floats: list[SolvedGame]) -> list[SolvedGame]:
+    """The same games, each saying why all are in floats."""
+    why = f"{_the_rule(in_floats)} is too large for fractions to be quick."
+    if not all(solved.game.exact for solved in in_floats):
+        why = f"{'A version' if in_floats[1:] else 'The game'} has exact=False."
+    for solved in in_floats:
+        solved.why = why
+    return in_floats
 
 
 def _sampled(games: Sequence[Game], question: Question, why: str) -> list[MeasuredGame]:

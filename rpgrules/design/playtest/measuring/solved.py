@@ -48,8 +48,6 @@ class SolvedGame(MeasuredGame):
         self.mdp, self.exact = Mdp(game.model, self.goal, self.steps), exact
         if not game.exact:
             self.why = "The game has exact=False."
-        elif not exact:
-            self.why = "The rule is too large for fractions to be quick."
         if exact and may_be_irrational(self.mdp):
             self.exact = False
             self.why = "Play that loops while the sides guess seldom has exact fractions."

@@ -2,9 +2,14 @@
 
 report             what `playtest` returns for one rule, and the order of its page
 versions           what it returns for several
-summary            the opening sentences, the terms, and what the page cannot judge
+
+The parts of the page, from the top:
+
+summary            the title and the opening sentences
+terms              the goal, who decides what, and how the figures were got
 findings_section   the findings and remarks
 how_games_go       endings, lengths, tallies, luck and a story
-choices            each option's worth, and how to play
+options_section    each option's worth, and how to play
 numbers_to_turn    what the values in `vary` do
+cannot_judge       what the page cannot judge, and what it left out
 """

@@ -47,6 +47,9 @@ def findings(verdict: Verdict, varied: Varied | None = None) -> Iterator[Block]:
     for lead, what, remedy, _, sound in verdict.remarks[: wording.ROWS]:
         more = [f"To try: {remedy}"] if remedy else []
         yield Paragraph(what, sentence(lead), SOUND if sound else "", more)
+    if verdict.remarks[wording.ROWS :]:
+        left = len(verdict.remarks) - wording.ROWS
+        yield Paragraph(f"{left} more {'remark is' if left == 1 else 'remarks are'} left out.")
 
 
 def _none_found(verdict: Verdict) -> Paragraph:

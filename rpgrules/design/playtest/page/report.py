@@ -14,12 +14,14 @@ from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.solved import SolvedGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, always, barring
 from rpgrules.design.playtest.page import (
-    choices,
     findings_section,
     how_games_go,
     numbers_to_turn,
+    options_section,
     summary,
 )
+from rpgrules.design.playtest.page.cannot_judge import cannot_judge
+from rpgrules.design.playtest.page.terms import terms
 from rpgrules.design.playtest.wording import quoted
 from rpgrules.rule.words import name_of
 from rpgrules.views.document import Block, Document, Heading
@@ -50,8 +52,8 @@ class Report(Document):
         sections = {  # generators, which run in the loop below
             summary.OUTCOMES: how_games_go.outcomes(verdict),
             summary.SKILL: how_games_go.skill(self._measured),
-            "The options": choices.options(verdict),
-            "How to play it": choices.advice(verdict),
+            "The options": options_section.options(verdict),
+            "How to play it": options_section.advice(verdict),
             "Which number to turn": numbers_to_turn.settings(self._measured, self._varied),
             "How one game began": how_games_go.story(self._measured),
         }
@@ -65,11 +67,11 @@ class Report(Document):
         return [
             *summary.top(self._title or title, self._about),
             summary.opening(verdict),
-            summary.terms([verdict]),
+            terms({"": self._measured}),
             Heading("Findings"),
             *findings_section.findings(verdict, self._varied),
             *body,
-            *summary.cannot_judge([verdict]),
+            *cannot_judge([verdict]),
         ]
 
     @property

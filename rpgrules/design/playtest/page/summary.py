@@ -1,33 +1,23 @@
-"""The parts of the page that sum up: its opening, its terms, and what it cannot judge."""
+"""The top of the page: its title, and the opening that sums the verdict up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rpgrules.common.exact import canonical
-from rpgrules.common.text import decimal, steps_in_words
 from rpgrules.design.playtest import wording
 from rpgrules.design.playtest.findings.finding import (
     Finding,
 )
 from rpgrules.design.playtest.findings.verdict import Verdict
 from rpgrules.design.playtest.measuring.figures import size_of
-from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM, barring
 from rpgrules.design.playtest.measuring.worths import own_worths
 from rpgrules.design.playtest.page.findings_section import worth_saying
 from rpgrules.design.playtest.wording import chance, gets, listing, measure, quoted, sentence
-from rpgrules.plan_advice import SIGHT, on_taking_turns
 from rpgrules.rule.words import End
 from rpgrules.views.document import Block, Heading, Items, Paragraph
 
 _IN_THE_OPENING = 3  # findings, or endings
 OUTCOMES, SKILL = "How a game goes", "Skill against luck"
 """The headings of two sections that the opening draws on."""
-_METHODS = {
-    "exact": "The figures are exact.",
-    "floats": "The figures were worked out in floats, to six digits.",
-    "sampled": "The figures were sampled from {runs:,} games, and each has its 95% interval in "
-    "brackets.",
-}
 
 
 def top(title: str, about: str) -> list[Block]:
@@ -130,69 +120,3 @@ def _other_endings(verdict: Verdict) -> str:
             parts = (f'"{wording.ending_name(x)}" in {chance(share)}' for x, share in others)
             return f"Otherwise it ends {listing(parts)} of games."
     return ""
-
-
-def terms(verdicts: Sequence[Verdict]) -> Paragraph:
-    """The goal, who decides what, and how the figures were got."""
-    measured = verdicts[-1].measured
-    said = [_goal(measured), *_deciders([each.measured for each in verdicts])]
-    said += [_METHODS[measured.method].format(runs=measured.runs), measured.why]
-    if measured.menus and measured.has_best and measured.within and len(verdicts) == 1:
-        within = wording.amount(measured.goal, measured.within)
-        said.append(f"A difference of up to {within} counts as none.")
-    return Paragraph(" ".join(filter(None, said)), "Goal:")
-
-
-def _goal(measured: MeasuredGame) -> str:
-    goal, steps = measured.goal, measured.steps
-    span = "to the end of the game" if steps is None else f"for {steps_in_words(steps)}"
-    if not measured.has_goal:
-        return f"none, since there is nothing to choose. Play goes on {span}."
-    way = "high" if goal.sign > 0 else "low"
-    text = f"to make {measure(goal)} as {way} as possible, playing {span}."
-    if goal.is_chance or goal.tally is not None:
-        return text
-    parts = []
-    for x, weight in goal.weights:
-        subject = f"ending in {quoted(x.result)}" if isinstance(x, End) else f"each {quoted(x)}"
-        parts.append(f"{decimal(canonical(weight))} for {subject}")
-    return f"{text} The score is {listing(parts)}."
-
-
-def _deciders(versions: Sequence[MeasuredGame]) -> Iterator[str]:
-    names = list(dict.fromkeys(name for each in versions for name in each.menus))
-    goal, sight = versions[-1].goal, SIGHT[versions[-1].game.sees]
-    ours = [quoted(name) for name in names if name not in goal.against]
-    theirs = [quoted(name) for name in names if name in goal.against]
-    if theirs:
-        yield f"The player decides {listing(ours) if ours else 'nothing'}."
-        yield f"An opponent, who wants the opposite, decides {listing(theirs)}. Each sees {sight}."
-        yield from on_taking_turns(versions[-1].game.model)
-    elif ours[1:]:
-        both = "all of" if ours[2:] else "both"
-        yield f"One player decides {both} {listing(ours)}, with no opponent, and sees {sight}."
-    elif ours:
-        yield f"One player decides {ours[0]}, and sees {sight}."
-    others = [quoted(x.result) for x in versions[-1].possible_endings if x != goal.ending]
-    if goal.against and goal.ending and others[1:]:
-        yield f"To both sides, {listing(others)} are all the same."
-
-
-def cannot_judge(verdicts: Sequence[Verdict]) -> Iterator[Block]:
-    yield Heading("What this page cannot judge")
-    names = (wording.state_name(each.measured, each.measured.game.start) for each in verdicts)
-    starts = "; or ".join(dict.fromkeys(names))
-    lines = [
-        "Whether the rule is fun, quick at the table or easy to explain, or anything that "
-        "its code leaves out.",
-        f"Other goals, lengths and starts. This test starts from {starts}. A step is one pass "
-        "through the rule.",
-    ]
-    if any(each.measured.menus for each in verdicts):
-        lines.append(
-            "Whether there is better play than the best that was found."
-            if verdicts[0].measured.is_sampled
-            else "Real players. Best play never slips, forgets nothing, and knows all the odds."
-        )
-    left_out = (pair for each in verdicts for pair in each.left_out.items())
-    yield Items([*lines, *(f"Left out: {name}. {why}" for name, why in left_out)])

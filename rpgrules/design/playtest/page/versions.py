@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from rpgrules.advice import AdviceRow
+from rpgrules.advice import Advice, AdviceRow
 from rpgrules.common.exact import canonical, is_number
 from rpgrules.common.outcomes import key_of
 from rpgrules.design.playtest import wording
@@ -14,7 +14,9 @@ from rpgrules.design.playtest.measuring.figures import Figure
 from rpgrules.design.playtest.measuring.measured import MeasuredGame
 from rpgrules.design.playtest.measuring.ways_to_play import RANDOM
 from rpgrules.design.playtest.page import findings_section, summary
+from rpgrules.design.playtest.page.cannot_judge import cannot_judge
 from rpgrules.design.playtest.page.report import Report
+from rpgrules.design.playtest.page.terms import terms
 from rpgrules.design.playtest.wording import ROWS, chance, gets, listing, number, quoted, sentence
 from rpgrules.views.document import Block, Document, Heading, Items, Paragraph, TextTable
 
@@ -31,7 +33,9 @@ class Versions(Document):
             label: Report(verdict, title and f"{title}: {label}", about)
             for label, verdict in verdicts.items()
         }
-        self.method: str = next(iter(self.reports.values())).method
+        methods = [report.method for report in self.reports.values()]
+        self.method: str = next((each for each in methods if each != "exact"), "exact")
+        """It is "exact" only if every version's is."""
 
     def __getitem__(self, label: str) -> Report:
         return self.reports[label]
@@ -53,11 +57,11 @@ class Versions(Document):
         return [
             *blocks,
             Heading("Side by side"),
-            summary.terms(list(verdicts.values())),
+            terms({label: each.measured for label, each in verdicts.items()}),
             table,
             Heading(f"Findings in {last}"),
             *findings_section.findings(latest),
-            *summary.cannot_judge(list(verdicts.values())),
+            *cannot_judge(list(verdicts.values())),
         ]
 
 
@@ -107,7 +111,11 @@ def _came_and_went(before: Verdict, after: Verdict) -> Iterator[Block]:
 
 
 def _flips(before: MeasuredGame, after: MeasuredGame) -> Iterator[Block]:
-    """A decision has flipped if no option is among the best in both versions."""
+    """A decision has flipped if no option is best in both versions, or if only one mixes."""
+
+    def pick(advice: Advice) -> str:
+        mixed = [quoted(option) for option, chance in advice.chances.items() if chance]
+        return f"a mix of {listing(mixed)}" if mixed else quoted(advice.best[0])
 
     def by_situation(rows: Sequence[AdviceRow]) -> dict[str, AdviceRow]:
         return {repr(row.facts): row for row in rows}
@@ -119,9 +127,9 @@ def _flips(before: MeasuredGame, after: MeasuredGame) -> Iterator[Block]:
     examples: dict[str, str] = {}
     for key in shared:
         was, now, facts = old[key].advice, new[key].advice, new[key].facts
-        if set(map(key_of, was.best)).isdisjoint(map(key_of, now.best)):
-            flip = f"At {quoted(now.decision)}, {quoted(was.best[0])} gives way to "
-            flip += quoted(now.best[0])
+        disjoint = set(map(key_of, was.best)).isdisjoint(map(key_of, now.best))
+        if disjoint or bool(was.chances) != bool(now.chances):
+            flip = f"At {quoted(now.decision)}, {pick(was)} gives way to {pick(now)}"
             counts[flip] += 1
             telling = {name: fact for name, fact in facts.items() if name != "decision"}
             examples.setdefault(flip, wording.situation(wording.own_words(after, telling)))
