@@ -205,7 +205,7 @@ from rpgrules import End, Game
 def walk(state, table):
     x, y = state
     x, y = x + table.roll("d6"), y + table.roll("d6")
-    return End("x" if x > y else "not x") if max(x, y) >= 150 else (x, y)
+    return End("x" if x > y else "not x") if max(x, y) >= 200 else (x, y)
 
 print(Game(walk, (0, 0)).endings().chance("x"))
 """
