@@ -31,32 +31,32 @@ def imported(tree):
             yield from (name if name in TREES else node.module for name in inner)
 
 
+def imported_by(package):
+    inside = [tree for name, tree in TREES.items() if f"{name}.".startswith(f"rpgrules.{package}.")]
+    assert inside
+    return {name for tree in inside for name in imported(tree)}
+
+
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
-    inside = (tree for name, tree in TREES.items() if f"{name}.".startswith(f"rpgrules.{layer}."))
-    names = {name for tree in inside for name in imported(tree)}
+    names = imported_by(layer)
     ours = {f"{name}.".split(".")[1] for name in names if name.startswith("rpgrules")}
     assert ours <= set(LAYERS[: LAYERS.index(layer) + 1])
     assert not {"matplotlib", "ipywidgets"} & {name.split(".")[0] for name in names}
 
 
-def imported_by_stage(stage):
-    prefix = f"rpgrules.design.playtest.{stage}."
-    inside = [tree for name, tree in TREES.items() if f"{name}.".startswith(prefix)]
-    assert inside
-    return {name for tree in inside for name in imported(tree)}
-
-
 @pytest.mark.parametrize("stage", STAGES[:-1])
 def test_a_stage_of_the_playtest_uses_no_later_one(stage):
     later = tuple(f"rpgrules.design.playtest.{x}" for x in STAGES[STAGES.index(stage) + 1 :])
-    assert [name for name in imported_by_stage(stage) if name.startswith(later)] == []
+    assert [
+        name for name in imported_by(f"design.playtest.{stage}") if name.startswith(later)
+    ] == []
 
 
 @pytest.mark.parametrize("stage", ["findings", "fixes", "page"])
 def test_only_measuring_solves_a_playtests_game(stage):
     engine = "rpgrules.model.", "rpgrules.solve.", "rpgrules.batch."
-    used = {name for name in imported_by_stage(stage) if name.startswith(engine)}
+    used = {name for name in imported_by(f"design.playtest.{stage}") if name.startswith(engine)}
     assert used <= {"rpgrules.solve.best.goals"}
 
 

@@ -470,10 +470,12 @@ def test_versions_with_clocks_of_their_own_each_give_their_length():
 
 def test_a_page_counts_the_remarks_that_it_leaves_out():
     def step(state, table):
-        sides = table.choose("die", range(2, 16))
-        if table.check(f"d{sides}", 1):
-            table.tally("score", 1 if sides < 15 else 0)
+        if table.choose("go", [0, 1]):
+            sides = table.choose("die", range(2, 16))
+            if table.check(f"d{sides}", 1):
+                table.tally("score", 1 if sides < 15 else 0)
+        else:
+            table.tally("score", 2)
         return state
 
-    game = Game(lambda s, t: step(s, t) if t.choose("go", [0, 1]) else t.tally("score", 2) or s, 0)
-    assert "2 more remarks are left out." in text(playtest(game, "score", 1))
+    assert "2 more remarks are left out." in text(playtest(Game(step, 0), "score", 1))

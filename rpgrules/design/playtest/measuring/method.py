@@ -57,7 +57,7 @@ def _solved(games: Sequence[Game], question: Question) -> list[SolvedGame]:
     if not quick or importlib.util.find_spec("scipy") is None:
         raise _Unsolved(_TOO_MANY)
     try:
-        return _explained(_in_full(games, question, exact=False))
+        return _say_why_floats(_in_full(games, question, exact=False))
     except TooLarge:
         raise _Unsolved(_TOO_MANY) from None
     except RuleError as error:
@@ -76,10 +76,14 @@ def _with_secrets(games: Sequence[Game], question: Question) -> list[SolvedGame]
             'sees="all" to test it with everything in the open.'
         )
     if not all(game.exact and game.sees == "state" for game in games):
-        return [SolvedGame(game, question, game.exact) for game in games]
+        found = [SolvedGame(game, question, game.exact) for game in games]
+        for solved in found:
+            if not solved.game.exact:
+                _say_why_floats([solved])
+        return found
     with contextlib.suppress(TooLarge):  # fractions grow with each turn of mixing
         return _in_full(games, question, exact=True)
-    return _explained([SolvedGame(game, question, exact=False) for game in games])
+    return _say_why_floats([SolvedGame(game, question, exact=False) for game in games])
 
 
 def _the_rule(versions: Sequence[object]) -> str:
@@ -87,8 +91,8 @@ def _the_rule(versions: Sequence[object]) -> str:
     return "A version" if versions[1:] else "The rule"
 
 
-def _explained(in_floats: list[SolvedGame]) -> list[SolvedGame]:
-    """The same games, each saying why all are in floats."""
+def _say_why_floats(in_floats: list[SolvedGame]) -> list[SolvedGame]:
+    """Give each game the reason why all of them are in floats, and return them."""
     why = f"{_the_rule(in_floats)} is too large for fractions to be quick."
     if not all(solved.game.exact for solved in in_floats):
         why = f"{'A version' if in_floats[1:] else 'The game'} has exact=False."

@@ -45,13 +45,11 @@ class SolvedGame(MeasuredGame):
         explore_for(game.model, self.goal, self.steps, exact)  # only `again` leaves any to find
         if checking:
             game.check_names(self.goal)
-        self.mdp, self.exact = Mdp(game.model, self.goal, self.steps), exact
-        if not game.exact:
-            self.why = "The game has exact=False."
+        self.mdp = Mdp(game.model, self.goal, self.steps)
+        self.method = "exact" if exact else "floats"
         if exact and may_be_irrational(self.mdp):
-            self.exact = False
+            self.method = "floats"
             self.why = "Play that loops while the sides guess seldom has exact fractions."
-        self.method = "exact" if self.exact else "floats"
         self._take_stock()
         question.check_goal_for(self.menus)
         self._ways = DistinctWays(self.menus, self.goal.against)
@@ -112,7 +110,7 @@ class SolvedGame(MeasuredGame):
     def _solve(self, play: WayToPlay) -> BestPlay | MixedPlay | None:
         """None where play can go on for ever, and has no best value."""
         try:
-            solved = best_policy(self._mdp(play), self.exact)
+            solved = best_policy(self._mdp(play), self.is_exact)
         except RuleError as error:
             if play != BEST and self.mdp.model.has_secrets and type(error.__cause__) is Imprecise:
                 raise TooLarge(f"This is in play {restriction(play)}. {error}") from None
@@ -142,7 +140,7 @@ class SolvedGame(MeasuredGame):
         model = self.mdp.model
         if play.barred or play.always:
             ways = (self.steps or LOOP_PASSES) * model.graph.starts[self.mdp.count]
-            cost: float = ways * (MOVE if self.exact else 1)
+            cost: float = ways * (MOVE if self.is_exact else 1)
             if isinstance(self.solution, MixedPlay):
                 cost = max(cost, self.solution.equilibrium.work)
             cost *= 2 * len(self.options())
@@ -154,7 +152,7 @@ class SolvedGame(MeasuredGame):
 
     def _value_of(self, mdp: Mdp) -> Figure | None:
         """The best value of a game that is made from this one."""
-        value = best_value(mdp, self.exact)
+        value = best_value(mdp, self.is_exact)
         return None if value is None else Figure.known(value)
 
     def outcomes(self, play: WayToPlay = BEST) -> SolvedOutcomes:
@@ -167,10 +165,10 @@ class SolvedGame(MeasuredGame):
 
     def _games(self, play: WayToPlay, solved: BestPlay | MixedPlay | None) -> SolvedOutcomes:
         mdp = solved.mdp if solved else self._mdp(play)
-        return SolvedOutcomes(mdp, solved or AtRandom(), self.exact)
+        return SolvedOutcomes(mdp, solved or AtRandom(), self.is_exact)
 
     def again(self, game: Game, **changes: Any) -> Self:
-        return type(self)(game, self.question._replace(**changes), self.exact, checking=False)
+        return type(self)(game, self.question._replace(**changes), self.is_exact, checking=False)
 
     def following(self, plan: Any) -> Figure | None:
         try:
@@ -216,7 +214,7 @@ class SolvedGame(MeasuredGame):
             if opponent:
                 ours = tuple(self.own_decisions)
                 theirs = dataclasses.replace(goal, sign=-goal.sign, against=ours)
-                play = best_policy(self.mdp.aiming(theirs), self.exact)
+                play = best_policy(self.mdp.aiming(theirs), self.is_exact)
             return rule_of_thumb(play, lines, self.within)
         except RuleError:
             return None
